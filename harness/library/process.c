@@ -1,0 +1,288 @@
+#include "process.h"
+#include "descendants.h"
+#include "text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT, REPLY, STREAMS };
+
+static const double default_grace = 2;
+static const double kill_patience = 5; /* a process stuck in a device driver outlasts SIGKILL */
+
+typedef struct {
+    const sd_command *command;
+    sd_outcome outcome;
+    pid_t pid;
+    bool reaped;
+    int status;
+    struct pollfd streams[STREAMS];
+    sigset_t waiting_mask;
+    char line[4096];
+    size_t line_length;
+} child;
+
+static volatile sig_atomic_t caught_signal;
+
+static void on_signal(int signal)
+{
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP)
+        caught_signal = signal;
+}
+
+static void handle(int signal)
+{
+    sigaction(signal, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
+}
+
+void sd_catch_interrupts(void)
+{
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
+    if (hangup.sa_handler != SIG_IGN) /* nohup */
+        handle(SIGHUP);
+    handle(SIGINT);
+    handle(SIGTERM);
+    handle(SIGPIPE); /* a reader that has gone must not keep a result from being written */
+}
+
+int sd_interrupted(void)
+{
+    return caught_signal;
+}
+
+static _Noreturn void become(const sd_command *command, int output, int reply, int failure)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    signal(SIGTERM, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(command->reply_limit ? reply : output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+
+    const char *name;
+    json_t *value;
+    json_object_foreach (command->environment, name, value) {
+        if (json_is_string(value))
+            setenv(name, json_string_value(value), 1);
+        else
+            unsetenv(name);
+    }
+
+    size_t count = json_array_size(command->arguments);
+    const char **arguments = sd_allocated(calloc(count + 1, sizeof *arguments));
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = json_string_value(json_array_get(command->arguments, i));
+    errno = EINVAL;
+    if (arguments[0] && (!command->directory || chdir(command->directory) == 0))
+        execvp(arguments[0], (char *const *)arguments);
+    int cause = errno;
+    _exit(write(failure, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+/* Returns 0, or the errno that kept the program from starting. */
+static int start(child *self)
+{
+    int output[2] = {-1, -1}, reply[2] = {-1, -1}, failure[2] = {-1, -1};
+    bool piped = !pipe2(output, O_CLOEXEC) && !pipe2(reply, O_CLOEXEC) && !pipe2(failure, O_CLOEXEC);
+    self->pid = piped ? fork() : -1;
+    if (self->pid == 0)
+        become(self->command, output[1], reply[1], failure[1]);
+
+    int cause = self->pid < 0 ? errno : 0;
+    close(output[1]);
+    close(reply[1]);
+    close(failure[1]);
+    if (!cause && read(failure[0], &cause, sizeof cause) > 0)
+        waitpid(self->pid, NULL, 0);
+    close(failure[0]);
+    self->streams[OUTPUT] = (struct pollfd){.fd = output[0], .events = POLLIN};
+    self->streams[REPLY] = (struct pollfd){.fd = reply[0], .events = POLLIN};
+    return cause;
+}
+
+/* A line longer than the buffer is passed on in overlapping parts, so that no phrase is cut in two. */
+static void pass_line(child *self, size_t overlap)
+{
+    self->line[self->line_length] = '\0';
+    self->command->watch(self->command->context, self->line);
+    memmove(self->line, self->line + self->line_length - overlap, overlap);
+    self->line_length = overlap;
+}
+
+static void split_lines(child *self, const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '\n' || bytes[i] == '\0') {
+            pass_line(self, 0);
+            continue;
+        }
+        self->line[self->line_length++] = bytes[i];
+        if (self->line_length == sizeof self->line - 1)
+            pass_line(self, 256);
+    }
+}
+
+/* Waits up to `seconds` for output or a signal. Returns whether a stream had news. */
+static bool pump(child *self, double seconds)
+{
+    struct timespec wait = {.tv_sec = (time_t)seconds};
+    wait.tv_nsec = (long)((seconds - (double)wait.tv_sec) * 1e9);
+    bool ready = ppoll(self->streams, STREAMS, &wait, &self->waiting_mask) > 0;
+
+    for (int i = 0; ready && i < STREAMS; i++) {
+        if (!self->streams[i].revents)
+            continue;
+        char bytes[65536];
+        ssize_t length = read(self->streams[i].fd, bytes, sizeof bytes);
+        if (length <= 0) {
+            close(self->streams[i].fd);
+            self->streams[i].fd = -1;
+            continue;
+        }
+        sd_capture_add(i == REPLY ? &self->outcome.reply : &self->outcome.output, bytes, (size_t)length);
+        if (i == OUTPUT && self->command->watch)
+            split_lines(self, bytes, (size_t)length);
+    }
+
+    int status;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (ended == self->pid) {
+            self->reaped = true;
+            self->status = status;
+        }
+    }
+    return ready;
+}
+
+/* ppoll delivers no signal while a stream is ready, which a child that floods its output keeps up. */
+static void deliver_signals(const child *self)
+{
+    sigset_t blocked;
+    sigprocmask(SIG_SETMASK, &self->waiting_mask, &blocked);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+}
+
+static sd_ending await(child *self)
+{
+    const sd_command *command = self->command;
+    double deadline = sd_seconds() + command->timeout;
+    for (double tick = sd_seconds() + 1; !self->reaped && !caught_signal;) {
+        double now = sd_seconds();
+        if (command->timeout > 0 && now >= deadline)
+            return SD_TIMED_OUT;
+        if (now >= tick) {
+            tick = now + 1;
+            deliver_signals(self);
+            if (command->watch)
+                command->watch(command->context, NULL);
+        }
+        pump(self, (command->timeout > 0 && deadline < tick ? deadline : tick) - now);
+    }
+    if (caught_signal)
+        return SD_INTERRUPTED;
+    return WIFSIGNALED(self->status) ? SD_SIGNALED : SD_EXITED;
+}
+
+/* Whatever still runs is asked to end, then killed. A killed parent's children become ours in turn. */
+static void end_descendants(child *self)
+{
+    if (!sd_signal_children(0))
+        return;
+    kill(-self->pid, SIGTERM);
+    sd_signal_children(SIGTERM);
+    double until = sd_seconds() + (self->command->grace > 0 ? self->command->grace : default_grace);
+    while (sd_signal_children(0) && sd_seconds() < until)
+        pump(self, 0.05);
+
+    kill(-self->pid, SIGKILL);
+    until = sd_seconds() + kill_patience;
+    while (sd_signal_children(SIGKILL) && sd_seconds() < until)
+        pump(self, 0.05);
+}
+
+static void supervise(child *self)
+{
+    sd_outcome *outcome = &self->outcome;
+    outcome->ending = await(self);
+    end_descendants(self);
+    for (double until = sd_seconds() + 1; pump(self, 0) && sd_seconds() < until;)
+        continue;
+    if (self->line_length)
+        pass_line(self, 0);
+
+    if (outcome->ending == SD_EXITED)
+        outcome->code = WEXITSTATUS(self->status);
+    else if (outcome->ending == SD_SIGNALED)
+        outcome->code = WTERMSIG(self->status);
+    else if (outcome->ending == SD_INTERRUPTED)
+        outcome->code = caught_signal;
+}
+
+static char *describe(const sd_outcome *outcome, const sd_command *command)
+{
+    switch (outcome->ending) {
+    case SD_EXITED:
+        return sd_format("exited with status %d", outcome->code);
+    case SD_SIGNALED:
+        return sd_format("was killed by signal %d (%s)", outcome->code, strsignal(outcome->code));
+    case SD_TIMED_OUT:
+        return sd_format("timed out after %g s", command->timeout);
+    case SD_INTERRUPTED:
+        return sd_format("was interrupted by signal %d (%s)", outcome->code, strsignal(outcome->code));
+    default:
+        return sd_format("could not be started: %s", strerror(outcome->code));
+    }
+}
+
+sd_outcome sd_run(const sd_command *command)
+{
+    child self = {.command = command};
+    self.outcome.output.keep = SD_CAPTURE_KEEP;
+    self.outcome.reply.keep = command->reply_limit / 2;
+
+    /* These arrive only inside ppoll, so none can slip in between a check and the wait. */
+    sigset_t awaited, original;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGINT);
+    sigaddset(&awaited, SIGTERM);
+    sigaddset(&awaited, SIGHUP);
+    sigprocmask(SIG_BLOCK, &awaited, &original);
+    sigemptyset(&self.waiting_mask);
+    handle(SIGCHLD);
+    sd_adopt_descendants();
+
+    double started = sd_seconds();
+    self.outcome.code = start(&self);
+    if (self.outcome.code)
+        self.outcome.ending = SD_NOT_STARTED;
+    else
+        supervise(&self);
+    self.outcome.seconds = sd_seconds() - started;
+    sigprocmask(SIG_SETMASK, &original, NULL);
+
+    for (int i = 0; i < STREAMS; i++)
+        if (self.streams[i].fd >= 0)
+            close(self.streams[i].fd);
+    sd_capture_finish(&self.outcome.output);
+    sd_capture_finish(&self.outcome.reply);
+    self.outcome.description = describe(&self.outcome, command);
+    return self.outcome;
+}
+
+void sd_free_outcome(sd_outcome *outcome)
+{
+    free(outcome->description);
+    free(outcome->output.text);
+    free(outcome->reply.text);
+}

@@ -1,0 +1,52 @@
+/* Runs one child at a time under a deadline, and leaves none of its processes behind. */
+#ifndef SD_PROCESS_H
+#define SD_PROCESS_H
+
+#include "capture.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct {
+    const json_t *arguments; /* array of strings; the program is looked for on the child's PATH */
+    json_t *environment;     /* optional object: a string sets a variable, anything else unsets it */
+    const char *directory;   /* optional */
+    double timeout;          /* seconds; 0 for none */
+    double grace;            /* seconds from SIGTERM to SIGKILL; 0 for the default */
+    size_t reply_limit;      /* if not 0, standard output goes to `reply`, whole up to this size */
+    /* Optional. Gets every line of `output`, dropped ones too, and NULL about once a second. */
+    void (*watch)(void *context, const char *line);
+    void *context;
+} sd_command;
+
+typedef enum { SD_EXITED, SD_SIGNALED, SD_TIMED_OUT, SD_INTERRUPTED, SD_NOT_STARTED } sd_ending;
+
+typedef struct {
+    sd_ending ending;
+    int code;          /* the exit status, the signal, or errno if not started */
+    char *description; /* "exited with status 3", "was killed by SIGSEGV", … */
+    double seconds;
+    sd_capture output;
+    sd_capture reply;
+} sd_outcome;
+
+sd_outcome sd_run(const sd_command *command);
+void sd_free_outcome(sd_outcome *outcome);
+
+#define sd_auto_outcome __attribute__((cleanup(sd_free_outcome))) sd_outcome
+
+static inline bool sd_succeeded(const sd_outcome *outcome)
+{
+    return outcome->ending == SD_EXITED && outcome->code == 0;
+}
+
+/* The shell line that does what sd_run does, for a person to paste. */
+char *sd_command_line(const sd_command *command);
+
+/* Makes SIGINT, SIGTERM and SIGHUP end the running child, and every later one, instead of this process. */
+void sd_catch_interrupts(void);
+
+/* The signal that was caught, or 0. */
+int sd_interrupted(void);
+
+#endif

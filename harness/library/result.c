@@ -1,0 +1,146 @@
+#include "test.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_SKIPPED = 77 };
+
+sd_test *sd_begin(int argc, char **argv)
+{
+    sd_test *test = sd_allocated(calloc(1, sizeof *test));
+    test->metrics = json_array();
+    test->environment = json_object();
+    test->failures = json_array();
+    test->result = json_pack("{so so so}", "metrics", test->metrics, "environment", test->environment,
+                             "failures", test->failures);
+    if (argc != 2)
+        sd_abort(test, SD_CONFIG_ERROR, "expected one argument, the config as a JSON object");
+
+    json_error_t error;
+    test->config = json_loads(argv[1], JSON_REJECT_DUPLICATES, &error);
+    if (!test->config)
+        sd_abort(test, SD_CONFIG_ERROR, "config: column %d: %s", error.column, error.text);
+    return test;
+}
+
+static json_t *message(const char *format, va_list arguments) SD_PRINTF(1, 0);
+static json_t *message(const char *format, va_list arguments)
+{
+    sd_auto char *text = sd_vformat(format, arguments);
+    return sd_json_text(text, strlen(text));
+}
+
+static void add_failure(sd_test *test, sd_code code, json_t *text)
+{
+    if (!json_array_size(test->failures))
+        test->failure_code = code;
+    json_array_append_new(test->failures, text);
+}
+
+static void skip(sd_test *test, const char *status, sd_code code, json_t *reason)
+{
+    json_decref(test->skip_reason);
+    test->skip_status = status;
+    test->skip_code = code;
+    test->skip_reason = reason;
+}
+
+void sd_fail(sd_test *test, sd_code code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_failure(test, code, message(format, arguments));
+    va_end(arguments);
+}
+
+void sd_abort(sd_test *test, sd_code code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_failure(test, code, message(format, arguments));
+    va_end(arguments);
+    _Exit(sd_end(test));
+}
+
+void sd_waive(sd_test *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    skip(test, "waived", SD_INCOMPATIBLE, message(format, arguments));
+    va_end(arguments);
+}
+
+void sd_not_run(sd_test *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    skip(test, "not_run", SD_SYSTEM_ERROR, message(format, arguments));
+    va_end(arguments);
+}
+
+void sd_checked(sd_test *test, size_t count)
+{
+    test->checked += count;
+}
+
+void sd_metric(sd_test *test, const char *name, double value, const char *unit)
+{
+    if (!isfinite(value)) {
+        sd_fail(test, SD_INTERNAL_ERROR, "%s: expected a finite number, found %g", name, value);
+        return;
+    }
+    json_t *number =
+        fabs(value) < 1e15 && value == floor(value) ? json_integer((json_int_t)value) : json_real(value);
+    json_array_append_new(test->metrics, json_pack("{ss ss so ss}", "name", name, "type", "scalar", "value",
+                                                   number, "unit", unit));
+}
+
+void sd_detail(sd_test *test, const char *name, json_t *value)
+{
+    json_array_append_new(test->metrics, json_pack("{ss ss so ss}", "name", name, "type", "detail", "value",
+                                                   value, "unit", ""));
+}
+
+void sd_environment(sd_test *test, const char *key, const char *value)
+{
+    json_object_set_new(test->environment, key, sd_json_text(value, strlen(value)));
+}
+
+void sd_field(sd_test *test, const char *key, json_t *value)
+{
+    json_object_set_new(test->result, key, value);
+}
+
+static void conclude(sd_test *test, const char *status, sd_code code, json_t *reason)
+{
+    sd_field(test, "status", json_string(status));
+    sd_field(test, "result_code", json_integer(code));
+    sd_field(test, "error_msg", json_incref(reason));
+    sd_field(test, "checked", json_integer((json_int_t)test->checked));
+}
+
+int sd_end(sd_test *test)
+{
+    if (!test->checked && !test->skip_status && !json_array_size(test->failures))
+        sd_fail(test, SD_INTERNAL_ERROR, "the driver ended without checking anything");
+
+    int exit_status = EXIT_SUCCESS;
+    if (json_array_size(test->failures)) {
+        conclude(test, "failed", test->failure_code, json_array_get(test->failures, 0));
+        exit_status = EXIT_FAILURE;
+    } else if (test->skip_status) {
+        conclude(test, test->skip_status, test->skip_code, test->skip_reason);
+        exit_status = EXIT_SKIPPED;
+    } else {
+        conclude(test, "passed", SD_MEASURED, json_null());
+    }
+    if (json_dumpf(test->result, stdout, JSON_REAL_PRECISION(15)) || putchar('\n') == EOF || fflush(stdout))
+        exit_status = EXIT_FAILURE;
+
+    json_decref(test->config);
+    json_decref(test->result);
+    json_decref(test->skip_reason);
+    free(test);
+    return exit_status;
+}

@@ -1,0 +1,65 @@
+/* What a driver links: it takes its config as one JSON argument and prints one JSON result.
+ * Standard output belongs to the result; anything else goes to standard error and becomes the log. */
+#ifndef SHAKEDOWN_H
+#define SHAKEDOWN_H
+
+#include "text.h"
+
+#include <stdbool.h>
+
+/* A result's `result_code`. */
+typedef enum {
+    SD_MEASURED,
+    SD_CONFIG_ERROR,
+    SD_INTERNAL_ERROR,
+    SD_INCOMPATIBLE,
+    SD_SYSTEM_ERROR,
+    SD_GENERIC_ERROR,
+    SD_TIMEOUT,
+} sd_code;
+
+typedef struct sd_test sd_test;
+
+sd_test *sd_begin(int argc, char **argv);
+
+/* Prints the result, frees the test and returns the exit status: 0 passed, 1 failed, 77 skipped.
+ * A test that neither checked anything nor said why has failed. */
+int sd_end(sd_test *test);
+
+/* A key that is missing or of another type ends the driver with a config error. */
+const char *sd_config_string(sd_test *test, const char *key);
+size_t sd_config_size(sd_test *test, const char *key);
+double sd_config_number(sd_test *test, const char *key);
+bool sd_config_flag(sd_test *test, const char *key);
+json_t *sd_config_strings(sd_test *test, const char *key);
+
+/* Any value, or NULL if the key is absent or null. */
+json_t *sd_config_optional(sd_test *test, const char *key);
+
+void sd_metric(sd_test *test, const char *name, double value, const char *unit);
+
+/* A metric of type `detail`. Takes over the reference to `value`. */
+void sd_detail(sd_test *test, const char *name, json_t *value);
+
+/* Sets a field of the result's `environment`, such as a library's version. */
+void sd_environment(sd_test *test, const char *key, const char *value);
+
+/* Sets a top-level field of the result, such as `reproduce`. Takes over the reference to `value`. */
+void sd_field(sd_test *test, const char *key, json_t *value);
+
+/* Records that `count` more values were compared with what they should be. */
+void sd_checked(sd_test *test, size_t count);
+
+/* Records one failed case and goes on. A failure outranks a waiver and a missing need. */
+void sd_fail(sd_test *test, sd_code code, const char *format, ...) SD_PRINTF(3, 4);
+
+/* The device or library lacks the feature. */
+void sd_waive(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
+
+/* Something that the test needs is missing. */
+void sd_not_run(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
+
+/* Fails, prints the result and exits. */
+_Noreturn void sd_abort(sd_test *test, sd_code code, const char *format, ...) SD_PRINTF(3, 4);
+
+#endif
