@@ -1,0 +1,76 @@
+-- Every testcase that Shakedown has a driver for. Each file in testcases/ returns a list of them.
+local host = require("host")
+local problem = require("generators.problem")
+local spelling = require("generators.spelling")
+local tables = require("generators.tables")
+
+---@class Metric
+---@field name string
+---@field unit string
+---@field help string
+
+---@class Needs
+---@field processors? integer
+---@field gpus? integer
+---@field machine? boolean nothing else runs beside it
+---@field device? boolean in the catalogue: one device of the platform, which on `cpu` is the host
+
+---@class Testcase
+---@field name string
+---@field help string
+---@field config table<string, Field>
+---@field metrics Metric[]
+---@field driver string the program is bin/shakedown-<driver>, with -<backend> if it needs a device
+---@field needs Needs
+---@field timeout number seconds
+---@field platform? fun(platform: Platform): Platform the one that it really uses
+---@field split? fun(entry: Entry, place: string): Entry[] completes an entry, or makes several of it
+---@field prepare? fun(entry: Entry, context: Context): Launch what only the machine that runs it can say
+
+local catalogue = {}
+
+---The keys that every testcase has.
+---@type table<string, Field>
+catalogue.common = {
+  platform = { type = "string", help = "the platform to run on, unless `--platform` is given" },
+  device = { type = "string", help = "another name for `platform`" },
+  run_id = { type = "string", filled = true, help = "the result's `run_id`; the suite's name by default" },
+}
+
+---@type Testcase[]
+catalogue.all = {}
+
+---@type table<string, Testcase>
+local by_name = {}
+
+for _, file in ipairs(host.resources("generators/testcases/")) do
+  for _, testcase in ipairs((require((file:gsub("%.lua$", ""):gsub("/", "."))))) do
+    table.insert(catalogue.all, testcase)
+    by_name[testcase.name:lower()] = testcase
+  end
+end
+
+---@param name string in any letter case
+---@return Testcase?
+function catalogue.find(name)
+  return by_name[name:lower()]
+end
+
+---@param name string
+---@param place string
+---@return Testcase
+function catalogue.get(name, place)
+  local names = {}
+  for index, testcase in ipairs(catalogue.all) do
+    names[index] = testcase.name
+  end
+  return catalogue.find(name) or problem.raise(place, "%s", spelling.unknown("testcase", name, names))
+end
+
+---@param testcase Testcase
+---@return table<string, Field>
+function catalogue.keys(testcase)
+  return tables.merge(catalogue.common, testcase.config)
+end
+
+return catalogue

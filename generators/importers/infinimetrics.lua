@@ -1,0 +1,119 @@
+-- InfiniMetrics (InfiniBench) inputs: a JSON object, or an array of them. Each becomes a suite of one case.
+local catalogue = require("generators.catalogue")
+local fields = require("generators.fields")
+local host = require("host")
+local problem = require("generators.problem")
+local spelling = require("generators.spelling")
+local suite = require("generators.suite")
+local tables = require("generators.tables")
+
+local infinimetrics = {}
+
+local object = { type = "map", of = { type = "any" } }
+local required_text = { type = "string", filled = true, required = true }
+
+local input_fields = {
+  run_id = required_text,
+  testcase = required_text,
+  config = object,
+  metrics = { type = "list", of = { type = "any" }, default = {} },
+}
+
+local device_fields = {
+  accelerator = { type = "string" },
+  gpu_platform = { type = "string" },
+  cpu_only = { type = "boolean" },
+}
+
+---Their files carry keys that nothing reads. One that looks like a slip is kept, to be refused later.
+---@param value table<string, any>
+---@param known table<string, any>
+---@param place string
+---@param warn Warn
+---@return table<string, any>
+local function without_foreign_keys(value, known, place, warn)
+  local kept, ours = {}, tables.keys(known)
+  for key, member in tables.sorted(value) do
+    if known[key] or spelling.resembles(key, ours) then
+      kept[key] = member
+    else
+      warn(("%s: ignoring the unknown key %s"):format(place, host.encode(key)))
+    end
+  end
+  return kept
+end
+
+---@param value table<string, any>
+---@param known table<string, Field>
+---@param place string
+---@param warn Warn
+---@return table<string, any>
+local function check_leniently(value, known, place, warn)
+  return fields.check({ type = "record", fields = known }, without_foreign_keys(value, known, place, warn), place)
+end
+
+---@param requested any[]
+---@param testcase Testcase
+---@param place string
+local function check_metrics(requested, testcase, place)
+  local offered = {}
+  for index, metric in ipairs(testcase.metrics) do
+    offered[index] = metric.name
+  end
+  for index, metric in ipairs(requested) do
+    local at = ("%s: metrics: item %d"):format(place, index)
+    local name = fields.check(required_text, type(metric) == "table" and metric.name or metric, at .. ": name")
+    if not tables.set(offered)[name] then
+      problem.raise(at, "%s does not report %s; it reports %s", testcase.name, name, table.concat(offered, ", "))
+    end
+  end
+end
+
+---@param value any
+---@param file string
+---@param place string
+---@param warn Warn
+---@return Suite
+local function import_one(value, file, place, warn)
+  local top = fields.check(object, value, place)
+  local config = fields.check(object, top.config or {}, place .. ": config")
+  for _, key in ipairs({ "run_id", "testcase" }) do -- older files keep these in config
+    top[key], config[key] = top[key] or config[key], nil
+  end
+  local input = check_leniently(top, input_fields, place, warn)
+  local testcase = catalogue.get(input.testcase:match("^[^.]*%.[^.]*%.[^.]*") or input.testcase, place)
+  check_metrics(input.metrics, testcase, place)
+
+  if tables.is_map(config.device) then
+    local at = place .. ": config: device"
+    local device = check_leniently(fields.check(object, config.device, at), device_fields, at, warn)
+    config.device = device.cpu_only and "cpu" or device.accelerator or device.gpu_platform
+  end
+  local keys = tables.merge(catalogue.keys(testcase), { output_dir = { type = "path" } })
+  config = without_foreign_keys(config, keys, place .. ": config", warn)
+  local output = fields.check({ type = "record", fields = keys }, config, place .. ": config").output_dir
+  config.output_dir = nil
+
+  local case = { testcase = testcase.name, config = config, rows = { { run_id = input.run_id } } }
+  local imported = suite.check({ cases = { case } }, file, place)
+  imported.output = output
+  imported.dashboard = true
+  return imported
+end
+
+---@param value any the decoded file
+---@param file string
+---@param warn Warn
+---@return Suite[]
+function infinimetrics.import(value, file, warn)
+  if type(value) ~= "table" or value[1] == nil then
+    return { import_one(value, file, file, warn) }
+  end
+  local suites = {}
+  for index, item in ipairs(value) do
+    suites[index] = import_one(item, file, ("%s: item %d"):format(file, index), warn)
+  end
+  return suites
+end
+
+return infinimetrics

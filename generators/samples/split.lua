@@ -1,0 +1,141 @@
+-- A pass rate becomes a compile and a run entry for each sample, and a summary.
+local glob = require("generators.glob")
+local names = require("generators.names")
+local problem = require("generators.problem")
+local tables = require("generators.tables")
+local tree = require("generators.samples.tree")
+
+---One tree of samples, and the testcases that go through it.
+---@class Family
+---@field name string the testcases' names up to their last part
+---@field metric_prefix string
+---@field root fun(entry: Entry): string?, string? the tree, or why there is none
+---@field adjust? fun(entry: Entry)
+
+local split = {}
+
+split.TOOLCHAIN_TIMEOUT = 120 -- at least, for each of the three steps that try the compiler once a run
+local SPARE_SECONDS = 30
+
+-- Samples that use every GPU they can see. Given only one, they would waive themselves on any machine.
+local multi_gpu = {}
+for index, pattern in ipairs({ "*p2p*", "*mgpu*", "*multigpu*", "*multidevice*", "*crossgpu*", "*ipc*", "*cublasxt", "cudaopenmp", "topologyquery", "nccl*" }) do
+  multi_gpu[index] = glob.compile(pattern)
+end
+
+---@param sample Sample
+---@return Needs
+local function needs_to_run(sample)
+  local several = sample.min_gpus > 1
+  for _, matches in ipairs(multi_gpu) do
+    several = several or matches(sample.name:lower())
+  end
+  return several and { machine = true } or { gpus = 1 }
+end
+
+---@param family Family
+---@param parent Entry
+---@param step "Compile"|"Run"
+---@param sample Sample
+---@return Entry
+local function step_entry(family, parent, step, sample)
+  local params, config = tables.merge(parent.params, { sample = sample.path }), tables.merge(parent.config)
+  config.sample_filter, config.jobs, config.min_pass_rate, config.max_failed = nil, nil, nil, nil
+  config.sample = sample.path
+  local layout = config.build_system or "auto"
+  if layout == "auto" then
+    layout = sample.cmake and "cmake" or "make"
+  end
+
+  local seconds, running = config.timeout_per_sample, step == "Run"
+  local entry = tables.merge(parent, {
+    entry = names.entry(family.name .. "." .. step, params),
+    testcase = family.name .. "." .. step,
+    params = params,
+    config = config,
+    needs = running and needs_to_run(sample) or {},
+    timeout = 3 * math.max(seconds, split.TOOLCHAIN_TIMEOUT) + (3 + (running and #sample.runs or 0)) * seconds + SPARE_SECONDS,
+    input = {
+      step = step:lower(),
+      tree = parent.input.tree,
+      layout = layout,
+      build = names.entry(family.name .. ".Compile", params),
+      runs = running and sample.runs or nil,
+      min_gpus = running and sample.min_gpus or nil,
+    },
+  })
+  entry.after = running and entry.input.build or nil
+  return entry
+end
+
+---@param family Family
+---@param entry Entry
+---@param place string
+---@return Sample[]? samples unless the tree is missing
+local function samples_of(family, entry, place)
+  local config = entry.config
+  config.sms = config.sms or entry.platform.toolchain and entry.platform.toolchain.sms
+  if family.adjust then
+    family.adjust(entry)
+  end
+  local root, reason = family.root(entry)
+  entry.input, entry.unavailable, entry.jobs = { tree = root }, reason, config.jobs
+  if not root then
+    return nil
+  end
+
+  local samples = tree.samples(root, place .. ": config: cuda_samples_dir")
+  local wanted = config.sample and { config.sample } or config.sample_filter
+  samples = wanted and tree.select(samples, wanted, place .. ": config: " .. (config.sample and "sample" or "sample_filter")) or samples
+  for _, sample in ipairs(samples) do
+    if (config.build_system or "auto") == "auto" or sample[config.build_system] then
+      return samples
+    end
+  end
+  return problem.raise(place .. ": config: build_system", "none of the samples can be built with %s", config.build_system)
+end
+
+---@param family Family
+---@param entry Entry
+---@param place string
+---@return Entry[]
+function split.pass_rate(family, entry, place)
+  local samples = samples_of(family, entry, place)
+  if not samples then
+    return { entry }
+  end
+  local members = {}
+  for _, sample in ipairs(samples) do
+    for _, step in ipairs(entry.config.run == "never" and { "Compile" } or { "Compile", "Run" }) do
+      local member = step_entry(family, entry, step, sample)
+      member.limits, member.result = {}, nil
+      members[#members + 1] = member
+    end
+  end
+  entry.members, entry.input = members, { step = "summary", metric_prefix = family.metric_prefix }
+  return tables.join(members, { entry })
+end
+
+---A compile or run entry that a suite names by itself.
+---@param family Family
+---@param step "Compile"|"Run"
+---@param entry Entry
+---@param place string
+---@return Entry[]
+function split.step(family, step, entry, place)
+  if not entry.config.sample then
+    problem.raise(place .. ": config", 'the key "sample" is missing')
+  end
+  local samples, entries = samples_of(family, entry, place), {}
+  if step == "Run" and entry.config.run == "never" then
+    return {}
+  elseif not samples then
+    return { entry }
+  end
+  for index, sample in ipairs(samples) do
+    entries[index] = step_entry(family, entry, step, sample)
+  end
+  return entries
+end
+
+return split

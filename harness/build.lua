@@ -1,0 +1,50 @@
+-- What the build that made this program was configured with, and where its parts are.
+local host = require("host")
+local paths = require("harness.paths")
+local problem = require("generators.problem")
+
+local build = {}
+
+build.executable = problem.check(host.real_path("/proc/self/exe"))
+local prefix = paths.folder(paths.folder(build.executable))
+build.bin = prefix .. "/bin"
+build.share = prefix .. "/share/shakedown"
+
+---@class Settings
+---@field version string
+---@field source string the checkout
+---@field platform string
+---@field strict string "ON" or "OFF"
+---@field ctest string
+---@field cmake string
+---@field suite string[]
+---@field set string[]
+
+---@type Settings?
+local settings
+
+---Reads the `key=value` lines that CMake wrote.
+---@return Settings
+function build.settings()
+  if not settings then
+    local read = { suite = {}, set = {} }
+    for key, value in problem.check(paths.read(build.share .. "/settings.txt")):gmatch("(%a+)=([^\n]*)") do
+      if type(read[key]) == "table" then
+        table.insert(read[key], value)
+      else
+        read[key] = value
+      end
+    end
+    settings = read --[[@as Settings]]
+  end
+  return settings
+end
+
+---The `cmake` or `ctest` that configured the build, or else the one on the PATH.
+---@param name "cmake"|"ctest"
+---@return string?
+function build.tool(name)
+  return paths.which(build.settings()[name]) or paths.which(name)
+end
+
+return build

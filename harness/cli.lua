@@ -1,0 +1,85 @@
+-- Picks the command, reads its options, and turns problems into exit status 2.
+local host = require("host")
+local problem = require("generators.problem")
+
+---@class Subcommand
+---@field usage string its operands
+---@field help string
+---@field options? Option[]
+---@field least? integer operands
+---@field most? integer
+---@field main fun(operands: string[], options: table<string, any>): integer
+
+local cli = {}
+
+---For people. The rest of harness/commands/ is called by CMake, by CTest and by shakedown itself.
+cli.public = { "list", "run", "report", "help", "doctor", "exec" }
+
+---@param name string
+---@return Subcommand?
+function cli.command(name)
+  return name:match("^%l+$") and host.resource("harness/commands/" .. name .. ".lua") and require("harness.commands." .. name)
+    or nil
+end
+
+---@param name string
+---@param command Subcommand
+---@param arguments string[]
+---@return string[] operands, table<string, any> options
+local function parse(name, command, arguments)
+  local declared = { { name = "help", letter = "h", help = "" }, table.unpack(command.options or {}) }
+  local by_name, spellings, operands, options = {}, {}, {}, {}
+  for index, option in ipairs(declared) do
+    by_name[option.name], spellings[index] = option, "--" .. option.name
+    options[option.name] = option.repeats and {} or nil
+  end
+
+  for _, found in ipairs(host.parse_options(arguments, declared)) do
+    local option = by_name[found.name]
+    if not found.name then
+      table.insert(operands, found.value)
+    elseif found.name == "?" then
+      problem.raise("shakedown " .. name, "%s", require("generators.spelling").unknown("option", found.value, spellings))
+    elseif found.name == ":" or found.value == "" then
+      problem.raise("shakedown " .. name, "%s needs a value", option and "--" .. option.name or found.value)
+    elseif option.repeats then
+      table.insert(options[found.name], found.value)
+    else
+      options[found.name] = found.value or true
+    end
+  end
+  if not options.help and (#operands < (command.least or 0) or #operands > (command.most or math.huge)) then
+    problem.raise("usage", "shakedown %s %s", name, command.usage)
+  end
+  return operands, options
+end
+
+---@param arguments string[]
+---@return integer
+local function dispatch(arguments)
+  local name = table.remove(arguments, 1)
+  if not name or name == "--help" or name == "-h" then
+    require("harness.commands.help").main({}, {})
+    return name and 0 or 2
+  end
+  local command = cli.command(name)
+    or problem.raise("shakedown", "%s", require("generators.spelling").unknown("command", name, cli.public))
+  local operands, options = parse(name, command, arguments)
+  if options.help then
+    return require("harness.commands.help").main({ name }, {})
+  end
+  return command.main(operands, options)
+end
+
+---@param arguments string[]
+---@return integer status
+function cli.main(arguments)
+  local message, status = problem.attempt(dispatch, arguments)
+  if message then
+    io.stderr:write(message, "\n")
+    return 2
+  end
+  return status
+end
+
+return cli

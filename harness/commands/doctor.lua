@@ -1,0 +1,63 @@
+local build = require("harness.build")
+local catalogue = require("generators.catalogue")
+local host = require("host")
+local machine = require("harness.entry.machine")
+local paths = require("harness.paths")
+local platforms = require("generators.platforms")
+local request = require("harness.request")
+local tables = require("generators.tables")
+local terminal = require("ctest.terminal")
+local toolchain = require("generators.samples.toolchain")
+local tree = require("generators.samples.tree")
+
+---@param rows string[][]
+---@param platform Platform
+local function add_platform(rows, platform)
+  if platform.device then
+    local devices = machine.devices(platform)
+    local found = devices.names[1] and ("%d × %s"):format(#devices.names, devices.names[1])
+    rows[#rows + 1] = { platform.name .. " device", found or "none: " .. devices.problem }
+  end
+  if platform.toolchain then
+    local compiler, reason = toolchain.find_compiler(platform, {}, {})
+    rows[#rows + 1] = { platform.name .. " compiler", compiler and compiler[1] or tostring(reason) }
+  end
+end
+
+---@return string
+local function drivers()
+  local found = {}
+  for _, name in ipairs(host.list(build.bin) or {}) do
+    for _, testcase in ipairs(catalogue.all) do
+      if name:find("shakedown-" .. testcase.driver, 1, true) == 1 then
+        found[name] = true
+      end
+    end
+  end
+  return table.concat(tables.keys(found), ", ")
+end
+
+---@type Subcommand
+return {
+  usage = "",
+  help = "Say what this machine has and lacks.",
+  most = 0,
+  main = function()
+    local environment, own = machine.environment(), request.build_platform()
+    local rows = {
+      { "shakedown", ("%s, built for %s"):format(environment.shakedown, own.name) },
+      { "host", ("%s (%s)"):format(environment.hostname, environment.os) },
+      { "cpu", ("%d × %s"):format(host.system().processors, environment.cpu) },
+      { "drivers", drivers() },
+      { "ctest", build.tool("ctest") or "missing: nothing can run without it" },
+      { "cmake", build.tool("cmake") or "missing: samples in the CMake layout need it" },
+      { "make", paths.which("make") or "missing: samples need it" },
+      { "cuda-samples", tree.bundled() or tree.how_to_get() },
+    }
+    for _, platform in ipairs(tables.join(tables.set(platforms.built_in)[own] and {} or { own }, platforms.built_in)) do
+      add_platform(rows, platform)
+    end
+    print(table.concat(terminal.columns(rows), "\n"))
+    return 0
+  end,
+}

@@ -1,0 +1,12 @@
+local request = require("harness.request")
+
+---@type Subcommand
+return {
+  usage = "",
+  help = "Print the name of the build's platform. CMake calls this.",
+  most = 0,
+  main = function()
+    print(request.build_platform().name)
+    return 0
+  end,
+}

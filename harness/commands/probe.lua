@@ -1,0 +1,29 @@
+local host = require("host")
+local problem = require("generators.problem")
+
+---@param probe DeviceProbe
+---@return Devices
+local function query(probe)
+  local causes = {}
+  for _, library in ipairs(probe.libraries) do
+    local names, detail = host.query_devices(library, probe.functions)
+    if names and names[1] then
+      return { names = names, driver = detail }
+    end
+    causes[#causes + 1] = names and library .. " counts none" or detail
+  end
+  return { names = {}, problem = table.concat(causes, "; ") }
+end
+
+---@type Subcommand
+return {
+  usage = "JSON",
+  help = "Ask a vendor's library for its devices. shakedown calls this.",
+  least = 1,
+  most = 1,
+  main = function(operands)
+    local devices = query(problem.check(host.decode(operands[1])))
+    io.stdout:write("\n", host.encode(devices)) -- after whatever the library printed
+    return 0
+  end,
+}

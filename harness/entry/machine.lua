@@ -1,0 +1,85 @@
+-- What this machine has. It is asked once a run, on the machine that runs the entries.
+local build = require("harness.build")
+local host = require("host")
+local paths = require("harness.paths")
+
+---@class Devices
+---@field names string[]
+---@field driver? string its version
+---@field problem? string why there are none
+
+---@class Machine
+---@field environment table<string, string>
+---@field devices table<string, Devices> by platform
+
+local machine = {}
+
+local PROBE_TIMEOUT = 120
+
+---@param probe DeviceProbe
+---@return Devices
+local function ask_libraries(probe)
+  -- A child does it, since a broken driver can hang or crash whoever loads it.
+  local arguments = { build.executable, "probe", "--", host.encode(probe) }
+  local outcome = host.run({ arguments = arguments, timeout = PROBE_TIMEOUT, reply_limit = 1 << 20 })
+  local devices = outcome.status == 0 and host.decode(outcome.reply:match("[^\n]*$"))
+  return devices or { names = {}, problem = "the query " .. outcome.description }
+end
+
+---@param platform Platform
+---@return Devices
+function machine.devices(platform)
+  local probe = platform.device
+  if not probe then
+    return { names = {}, problem = "the platform has none" }
+  end
+  local files = probe.files and host.count_paths(probe.files)
+  if files == 0 then
+    return { names = {}, problem = "nothing matches " .. probe.files }
+  elseif probe.libraries[1] then
+    return ask_libraries(probe)
+  end
+  local names, visible = {}, os.getenv(probe.visible)
+  for index = 1, visible and math.min(files, select(2, visible:gsub("[^,]+", ""))) or files do
+    names[index] = "unnamed device"
+  end
+  return { names = names, problem = not names[1] and probe.visible .. " is empty" or nil }
+end
+
+---A vendor's copy of CUDA's library answers for `cuda` too, so platforms with device files of their own go first.
+---@param platforms Platform[]
+---@return Platform?
+function machine.first_with_device(platforms)
+  for _, with_files in ipairs({ true, false }) do
+    for _, platform in ipairs(platforms) do
+      local probe = platform.auto and platform.device
+      if probe and (probe.files ~= nil) == with_files and machine.devices(platform).names[1] then
+        return platform
+      end
+    end
+  end
+  return nil
+end
+
+---@return table<string, string>
+function machine.environment()
+  local system = host.system()
+  return {
+    hostname = system.hostname,
+    os = system.os,
+    cpu = (paths.read("/proc/cpuinfo", 8192) or ""):match("model name%s*: ([^\n]+)") or system.architecture,
+    shakedown = build.settings().version,
+  }
+end
+
+---@param platforms table<string, Platform>
+---@return Machine
+function machine.survey(platforms)
+  local devices = host.object({})
+  for name, platform in pairs(platforms) do
+    devices[name] = machine.devices(platform)
+  end
+  return { environment = machine.environment(), devices = devices }
+end
+
+return machine

@@ -1,0 +1,149 @@
+-- Result files. docs/result.schema.json describes them.
+local host = require("host")
+local paths = require("harness.paths")
+
+---@alias Status "passed"|"failed"|"waived"|"not_run"|"xfail"
+
+---@class Measurement
+---@field name string
+---@field type string
+---@field value any
+---@field unit string
+
+---@class WaiverUse
+---@field source string
+---@field entry string
+---@field reason string
+---@field covers integer
+---@field expired? string the date
+
+---@class Result
+---@field schema_version integer
+---@field entry string
+---@field testcase string
+---@field run_id string
+---@field run string
+---@field fingerprint string
+---@field platform string
+---@field labels string[]
+---@field status Status
+---@field result_code integer
+---@field error_msg string|lightuserdata
+---@field time string
+---@field duration number
+---@field params Params
+---@field config table<string, any>
+---@field environment table<string, string>
+---@field metrics Measurement[]
+---@field failures? string[]
+---@field checked? integer
+---@field cause? string
+---@field reproduce? string
+---@field log? string
+---@field feeds? string
+---@field summary? boolean
+---@field partial? boolean
+---@field unfinished? boolean
+---@field waivers? WaiverUse[]
+
+local results = {}
+
+local SCHEMA_VERSION = 1
+
+results.statuses = { "passed", "failed", "waived", "not_run", "xfail" }
+results.codes = { measured = 0, config = 1, internal = 2, incompatible = 3, system = 4, generic = 5, timeout = 6 }
+
+---A result that is still to be concluded.
+---@param entry StoredEntry
+---@param run Run
+---@return Result
+function results.new(entry, run)
+  local environment, devices = {}, run.machine.devices[entry.platform.name]
+  for key, value in pairs(run.machine.environment) do
+    environment[key] = value
+  end
+  environment.device, environment.driver = devices.names[1], devices.driver
+  return {
+    schema_version = SCHEMA_VERSION,
+    entry = entry.entry,
+    testcase = entry.testcase,
+    run_id = entry.run_id,
+    run = run.id,
+    fingerprint = entry.fingerprint,
+    platform = entry.platform.name,
+    labels = entry.labels,
+    status = "not_run",
+    result_code = results.codes.system,
+    error_msg = "the run ended before this entry started",
+    unfinished = true,
+    time = os.date("%Y-%m-%d %H:%M:%S") --[[@as string]],
+    duration = 0,
+    params = entry.params,
+    config = entry.config,
+    environment = environment,
+    metrics = {},
+    feeds = entry.feeds,
+    summary = entry.members and true,
+  }
+end
+
+---@param result Result
+---@param status Status
+---@param code integer
+---@param message? string
+function results.conclude(result, status, code, message)
+  result.status, result.result_code, result.error_msg = status, code, message or host.null
+end
+
+---Adds a failed case. The first one gives the code and the message.
+---@param result Result
+---@param code integer
+---@param message string
+function results.fail(result, code, message)
+  if result.status ~= "failed" then
+    results.conclude(result, "failed", code, message)
+  end
+  result.failures = result.failures or {}
+  table.insert(result.failures, message)
+end
+
+---@param path string
+---@param result Result
+function results.write(path, result)
+  paths.write(path, host.encode(result, "page") .. "\n")
+end
+
+---@param value any
+---@return boolean
+function results.has_verdict(value)
+  if type(value) ~= "table" or type(value.metrics) ~= "table" or math.type(value.result_code) ~= "integer" then
+    return false
+  end
+  for _, metric in ipairs(value.metrics) do
+    if type(metric) ~= "table" or type(metric.name) ~= "string" then
+      return false
+    end
+  end
+  for _, status in ipairs(results.statuses) do
+    if value.status == status then
+      return status == "passed" or type(value.error_msg) == "string"
+    end
+  end
+  return false
+end
+
+---@param path string
+---@return Result? result, string? cause which starts with the path
+function results.read(path)
+  local value, cause = paths.read_json(path)
+  if cause then
+    return nil, cause
+  elseif type(value) == "table" and math.type(value.schema_version) and value.schema_version > SCHEMA_VERSION then
+    return nil, ("%s: written by a newer Shakedown (schema_version %s)"):format(path, value.schema_version)
+  elseif not results.has_verdict(value) or type(value.entry) ~= "string" or type(value.testcase) ~= "string" then
+    return nil, path .. ": not a Shakedown result"
+  end
+  return value
+end
+
+return results

@@ -1,0 +1,75 @@
+-- A run: its stamp, the machine as it was found, and the journal of the entries that started.
+local host = require("host")
+local paths = require("harness.paths")
+local problem = require("generators.problem")
+
+---@class Run
+---@field id string
+---@field machine Machine
+---@field folder? string absent for an entry that is run by hand
+
+local runs = {}
+
+runs.VARIABLE = "SHAKEDOWN_RUN"
+
+---@return string
+function runs.new_id()
+  local salt = ("%s %d %.9f"):format(host.system().hostname, host.process_id(), host.seconds())
+  return os.date("!%Y%m%dT%H%M%SZ-") .. host.hash(salt):sub(-8)
+end
+
+---CTest's resource file. Asking for a GPU that is not listed would fail an entry without starting it,
+---so a machine without one lists a stand-in, and `exec` says that there is no device.
+---@param machine Machine
+---@return string
+local function resources(machine)
+  local gpus = { { id = "none", slots = 1 << 16 } }
+  for _, devices in pairs(machine.devices) do
+    for index in ipairs(devices.names) do
+      gpus[index] = { id = tostring(index - 1), slots = 1 }
+    end
+  end
+  return host.encode({ version = { major = 1, minor = 0 }, ["local"] = { { gpus = gpus } } })
+end
+
+---@param plan string the plan's folder
+---@param header Header
+---@param id string
+---@return Run
+function runs.begin(plan, header, id)
+  local folder, machine = plan .. "/runs/" .. id, require("harness.entry.machine").survey(header.platforms)
+  paths.write(folder .. "/machine.json", host.encode(machine))
+  paths.write(folder .. "/resources.json", resources(machine))
+  return { id = id, folder = folder, machine = machine }
+end
+
+---The run of this plan that the calling CTest belongs to.
+---@param plan string
+---@return Run?
+function runs.current(plan)
+  local id = os.getenv(runs.VARIABLE) or ""
+  local folder = plan .. "/runs/" .. id
+  local machine = id ~= "" and paths.read_json(folder .. "/machine.json")
+  return machine and { id = id, folder = folder, machine = machine } or nil
+end
+
+---@param run Run
+---@param path string an entry's result file
+function runs.note_start(run, path)
+  if run.folder then
+    local journal <close> = problem.check(io.open(run.folder .. "/journal", "a"))
+    journal:write(path .. "\0") -- one write, so that entries side by side do not interleave
+  end
+end
+
+---@param run Run
+---@return string[] paths of the result files of the entries that started
+function runs.started(run)
+  local list, seen = {}, {}
+  for path in (paths.read(run.folder .. "/journal") or ""):gmatch("[^%z]+") do
+    list[#list + 1], seen[path] = not seen[path] and path or nil, true
+  end
+  return list
+end
+
+return runs

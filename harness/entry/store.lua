@@ -1,0 +1,90 @@
+-- A plan on disk. `exec` finds one entry by its name without reading the others.
+local host = require("host")
+local paths = require("harness.paths")
+local problem = require("generators.problem")
+
+---@class Header
+---@field output string
+---@field strict boolean
+---@field platforms table<string, Platform>
+---@field buckets integer
+
+---An Entry as stored: what it shares with others is in the header.
+---@class StoredEntry: Entry
+---@field fingerprint string
+---@field path string its result file
+---@field output string
+---@field members? { path: string, fingerprint: string }[]
+
+local store = {}
+
+local BUCKET_SIZE = 32
+
+---@param name string
+---@param buckets integer
+---@return string
+local function bucket_file(name, buckets)
+  return ("plan/%d.txt"):format(tonumber(host.hash(name):sub(-12), 16) % buckets)
+end
+
+---@param entry Entry
+---@param output_of fun(entry: Entry): string
+---@return StoredEntry
+function store.complete(entry, output_of)
+  local names, plan, tables = require("generators.names"), require("generators.plan"), require("generators.tables")
+  local function locate(some)
+    return { path = output_of(some) .. "/" .. (some.result or names.result_file(some.entry)), fingerprint = plan.fingerprint(some) }
+  end
+  local stored = tables.merge(entry, locate(entry), { output = output_of(entry), members = entry.members and {} })
+  for index, member in ipairs(entry.members or {}) do
+    stored.members[index] = locate(member)
+  end
+  return stored
+end
+
+---@param entries StoredEntry[]
+---@param output string
+---@param strict boolean
+---@return table<string, string> files by their path in the plan's folder
+---@return Header
+function store.files(entries, output, strict)
+  local header = { output = output, strict = strict, platforms = host.object({}), buckets = #entries // BUCKET_SIZE + 1 }
+  local buckets = {}
+  for _, entry in ipairs(entries) do
+    local file, record = bucket_file(entry.entry, header.buckets), {}
+    for key, value in pairs(entry) do
+      record[key] = value
+    end
+    header.platforms[entry.platform.name], record.platform = entry.platform, entry.platform.name
+    buckets[file] = buckets[file] or {}
+    table.insert(buckets[file], ("\n%s\t%s"):format(entry.entry, host.encode(record, "exact")))
+  end
+  local files = { ["plan.json"] = host.encode(header) }
+  for file, lines in pairs(buckets) do
+    files[file] = table.concat(lines)
+  end
+  return files, header
+end
+
+---@param folder string
+---@return Header
+function store.header(folder)
+  return problem.check(paths.read_json(folder .. "/plan.json"))
+end
+
+---@param folder string
+---@param header Header
+---@param name string
+---@return StoredEntry
+function store.find(folder, header, name)
+  local bucket = paths.read(folder .. "/" .. bucket_file(name, header.buckets)) or ""
+  local _, last = bucket:find("\n" .. name .. "\t", 1, true)
+  if not last then
+    problem.raise(folder, "the plan has no entry %s", name)
+  end
+  local entry = problem.check(host.decode(bucket:match("[^\n]*", last + 1)))
+  entry.platform = header.platforms[entry.platform]
+  return entry
+end
+
+return store

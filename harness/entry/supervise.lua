@@ -1,0 +1,182 @@
+-- Runs one entry. Whatever happens to it, its result file is valid and is of this attempt.
+local host = require("host")
+local judge = require("harness.entry.judge")
+local paths = require("harness.paths")
+local results = require("harness.entry.results")
+local runs = require("harness.entry.runs")
+
+---@class Context
+---@field run Run
+---@field devices Devices of the entry's platform
+---@field no_device? string why the platform's device cannot be used
+---@field work string the folder for working files
+---@field results_file? string for a summary: a JSON array of its entries' results
+
+---@class Launch
+---@field unavailable? string why the entry cannot run
+---@field resolved? table<string, any> config that was left to this machine
+---@field input? table<string, any> more keys for the driver
+
+local supervise = {}
+
+local REPLY_LIMIT = 64 << 20
+local DRIVER_GRACE = 5 -- a driver may have children of its own to end
+
+---@param entry StoredEntry
+---@param devices Devices
+---@return string? reason
+local function lacks_devices(entry, devices)
+  local wanted = entry.needs.gpus or 1
+  if not devices.names[1] then
+    return ("no %s device: %s"):format(entry.platform.name, devices.problem)
+  elseif #devices.names < wanted then
+    return ("needs %d %s devices, found %d"):format(wanted, entry.platform.name, #devices.names)
+  end
+  return nil
+end
+
+---The entry's environment, in which it sees only the GPU that CTest gave it.
+---@param entry StoredEntry
+---@param result Result
+---@param devices Devices
+---@return table<string, string|false>
+local function environment_for(entry, result, devices)
+  local environment = {}
+  local index = entry.needs.gpus and tonumber((os.getenv("CTEST_RESOURCE_GROUP_0_GPUS") or ""):match("^id:(%d+)"))
+  if index and devices.names[index + 1] then
+    local variable, visible = entry.platform.device.visible, {}
+    for id in (os.getenv(variable) or ""):gmatch("[^,]+") do
+      visible[#visible + 1] = id
+    end
+    environment[variable] = visible[index + 1] or tostring(index)
+    result.environment.device = devices.names[index + 1]
+  end
+  for name, value in pairs(entry.env) do
+    environment[name] = value
+  end
+  return environment
+end
+
+---Collects what this run's entries left for their summary.
+---@param entry StoredEntry
+---@param context Context
+---@return string? reason why the summary cannot speak
+local function gather(entry, context)
+  local found = {}
+  for _, member in ipairs(entry.members) do
+    local result = results.read(member.path)
+    if result and result.run == context.run.id and result.fingerprint == member.fingerprint then
+      found[#found + 1] = result
+    end
+  end
+  if #found < #entry.members then
+    return ("only %d of its %d entries were selected in this run"):format(#found, #entry.members)
+  end
+  context.results_file = ("%s/summaries/%s.json"):format(context.work, host.hash(entry.entry))
+  paths.write(context.results_file, host.encode(found))
+  return nil
+end
+
+---@param entry StoredEntry
+---@param result Result
+---@param context Context
+---@param environment table<string, string|false>
+---@return Command? command, string? reason why there is none
+local function driver_command(entry, result, context, environment)
+  local build, tables = require("harness.build"), require("generators.tables")
+  local definition = require("generators.catalogue").get(entry.testcase, entry.entry)
+  local program = "shakedown-" .. definition.driver
+  if definition.needs.device then
+    if entry.platform.device and context.no_device then
+      return nil, context.no_device
+    end
+    program = program .. "-" .. (entry.platform.backend or entry.platform.name)
+  end
+  if not host.is_program(build.bin .. "/" .. program) then
+    return nil, ("this build has no %s driver for the platform %s (%s)"):format(definition.driver, entry.platform.name, program)
+  end
+
+  local launch = definition.prepare and definition.prepare(entry, context) or {}
+  result.config = tables.merge(entry.config, launch.resolved)
+  if launch.unavailable then
+    return nil, launch.unavailable
+  end
+  return {
+    arguments = { build.bin .. "/" .. program, host.encode(tables.merge(result.config, launch.input)) },
+    environment = environment,
+    reply_limit = REPLY_LIMIT,
+    grace = DRIVER_GRACE,
+  }
+end
+
+---@param entry StoredEntry
+---@param result Result
+---@param run Run
+---@return Command? command, string? reason why there is none
+local function command_for(entry, result, run)
+  local devices = run.machine.devices[entry.platform.name]
+  local context = { run = run, devices = devices, no_device = lacks_devices(entry, devices), work = entry.output .. "/.work" }
+  local environment = environment_for(entry, result, devices)
+  local partial = entry.members and gather(entry, context)
+  result.partial = partial and true
+  if entry.unavailable or partial then
+    return nil, entry.unavailable or partial
+  elseif not entry.command then
+    return driver_command(entry, result, context, environment)
+  elseif entry.needs.gpus and context.no_device then
+    return nil, context.no_device
+  end
+  return { arguments = entry.command, directory = entry.directory, environment = environment }
+end
+
+---@param entry StoredEntry
+---@param result Result
+---@param command Command
+---@return string output
+local function execute(entry, result, command)
+  result.reproduce = host.command_line(command)
+  command.timeout = entry.timeout
+  command.environment[runs.VARIABLE] = false
+  local outcome = host.run(command)
+  result.duration = math.floor(outcome.seconds * 1e6) / 1e6
+  if entry.command then
+    judge.command(result, entry, outcome)
+  else
+    judge.driver(result, outcome)
+  end
+  judge.limits(result, entry.limits)
+  return outcome.output
+end
+
+---@param entry StoredEntry
+---@param run Run
+---@return Result result, string output
+function supervise.entry(entry, run)
+  -- Nothing can be written after SIGKILL, so the verdict for that case goes first.
+  local killed = results.new(entry, run)
+  results.fail(killed, results.codes.system, "the entry started and did not finish: it was killed, or it is still running")
+  results.write(entry.path, killed)
+  runs.note_start(run, entry.path)
+
+  local result, output = results.new(entry, run), ""
+  result.unfinished = nil
+  local command, reason = command_for(entry, result, run)
+  if command then
+    output = execute(entry, result, command)
+  else
+    results.conclude(result, "not_run", results.codes.system, reason)
+  end
+  judge.waivers(result, entry.waivers or {}, os.date("%Y-%m-%d") --[[@as string]])
+
+  local log = entry.path:gsub("json$", "log")
+  if output == "" then
+    os.remove(log)
+  else
+    paths.write(log, output)
+    result.log = paths.name(log)
+  end
+  results.write(entry.path, result)
+  return result, output
+end
+
+return supervise

@@ -1,0 +1,63 @@
+/* Caps on a process that evaluates a suite. They end the process, so that neither pcall, a finalizer
+ * nor a long call into the string library can outlast them. */
+#include "host.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { EXIT_OUT_OF_MEMORY = 3, EXIT_OUT_OF_TIME = 4 };
+
+static size_t memory_limit;
+static long long memory_used; /* since confine, so freeing older blocks may take it below 0 */
+
+static void release(void *block)
+{
+    memory_used -= (long long)malloc_usable_size(block);
+    free(block);
+}
+
+static void *resize(void *block, size_t size)
+{
+    memory_used -= (long long)malloc_usable_size(block);
+    if (size > memory_limit || memory_used > (long long)(memory_limit - size) ||
+        !(block = realloc(block, size)))
+        _exit(EXIT_OUT_OF_MEMORY);
+    memory_used += (long long)malloc_usable_size(block);
+    return block;
+}
+
+static void *allocate_for_json(size_t size)
+{
+    return resize(NULL, size);
+}
+
+static void *allocate_for_lua(void *context, void *block, size_t old_size, size_t size)
+{
+    (void)context, (void)old_size;
+    if (size)
+        return resize(block, size);
+    release(block);
+    return NULL;
+}
+
+static void on_timer(int signal)
+{
+    (void)signal;
+    _exit(EXIT_OUT_OF_TIME);
+}
+
+static int confine(lua_State *L)
+{
+    memory_limit = (size_t)luaL_checkinteger(L, 1);
+    struct itimerval timer = {.it_value.tv_sec = (time_t)luaL_checkinteger(L, 2)};
+    lua_setallocf(L, allocate_for_lua, NULL);
+    json_set_alloc_funcs(allocate_for_json, release);
+    signal(SIGPROF, on_timer);
+    setitimer(ITIMER_PROF, &timer, NULL);
+    return 0;
+}
+
+const luaL_Reg host_confine[] = {{"confine", confine}, {NULL, NULL}};

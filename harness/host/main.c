@@ -1,0 +1,34 @@
+/* The `shakedown` command: a Lua state that can load the built-in scripts and nothing else. */
+#include "host.h"
+
+#include <lualib.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char boot[] = "local host = require('host')\n"
+                           "package.searchers = { function(name)\n"
+                           "  local path = name:gsub('%.', '/') .. '.lua'\n"
+                           "  local source = host.resource(path)\n"
+                           "  return source and assert(load(source, '@' .. path, 't'))\n"
+                           "end }\n"
+                           "return require('harness.cli').main({ ... })\n";
+
+int main(int argc, char **argv)
+{
+    lua_State *L = luaL_newstate();
+    if (!L || !lua_checkstack(L, argc + LUA_MINSTACK))
+        return 1;
+    luaL_openlibs(L);
+    luaL_requiref(L, "host", luaopen_host, 0);
+    luaL_loadbuffer(L, boot, strlen(boot), "=boot");
+    for (int i = 1; i < argc; i++)
+        lua_pushstring(L, argv[i]);
+
+    int status = 1;
+    if (lua_pcall(L, argc - 1, 1, 0) == LUA_OK)
+        status = (int)lua_tointeger(L, -1);
+    else
+        fprintf(stderr, "shakedown: internal error: %s\n", lua_tostring(L, -1));
+    lua_close(L);
+    return status;
+}

@@ -1,0 +1,109 @@
+-- Paths, and the few ways in which scripts touch files.
+local host = require("host")
+local problem = require("generators.problem")
+
+local paths = {}
+
+---@param path string
+---@return string
+function paths.folder(path)
+  return path:match("^(.+)/[^/]*$") or path:match("^/") or "."
+end
+
+---@param path string
+---@return string
+function paths.name(path)
+  return path:match("([^/]*)/*$")
+end
+
+---Leaves links and ".." as they are, so the path need not exist.
+---@param path string
+---@param base? string absolute; the working folder by default
+---@return string
+function paths.absolute(path, base)
+  if path:sub(1, 1) ~= "/" then
+    path = (base or problem.check(host.real_path("."))) .. "/" .. path
+  end
+  if not utf8.len(path) then
+    problem.raise(path, "the path is not UTF-8")
+  end
+  local parts = {}
+  for part in path:gmatch("[^/]+") do
+    parts[#parts + 1] = part ~= "." and part or nil
+  end
+  return "/" .. table.concat(parts, "/")
+end
+
+---@param path string
+---@param limit? integer read no more bytes than this
+---@return string? content, string? cause which starts with the path
+function paths.read(path, limit)
+  local file <close>, cause = io.open(path, "rb")
+  if not file then
+    return nil, cause
+  end
+  local content, failure = file:read(limit or "a")
+  if failure then
+    return nil, path .. ": " .. failure
+  end
+  return content or ""
+end
+
+---@param path string
+---@return any value, string? cause which starts with the path
+function paths.read_json(path)
+  local text, cause = paths.read(path)
+  if not text then
+    return nil, cause
+  end
+  local value, failure = host.decode(text)
+  return value, failure and path .. ": " .. failure
+end
+
+---@param path string
+---@param content string
+function paths.write(path, content)
+  problem.check(host.write(path, content))
+end
+
+---Every file below `folder`, apart from hidden ones. A folder reached by two paths is read once.
+---@param folder string
+---@return string[] paths in byte order
+function paths.files(folder)
+  local found, seen = {}, {}
+  local function visit(path)
+    local real = problem.check(host.real_path(path))
+    if seen[real] then
+      return
+    end
+    seen[real] = true
+    for _, name in ipairs(problem.check(host.list(path))) do
+      local child = path .. "/" .. name
+      local kind = name:sub(1, 1) ~= "." and host.kind(child)
+      if kind == "folder" then
+        visit(child)
+      elseif kind == "file" then
+        found[#found + 1] = child
+      end
+    end
+  end
+  visit(folder)
+  return found
+end
+
+---@param program string a name to look for on the PATH, or a path
+---@param search? string in place of this process's PATH
+---@return string? path
+function paths.which(program, search)
+  if program:find("/", 1, true) then
+    return host.is_program(program) and paths.absolute(program) or nil
+  end
+  for folder in (search or os.getenv("PATH") or ""):gmatch("[^:]+") do
+    if host.is_program(folder .. "/" .. program) then
+      return paths.absolute(folder .. "/" .. program)
+    end
+  end
+  return nil
+end
+
+return paths

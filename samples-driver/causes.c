@@ -1,0 +1,103 @@
+/* What compilers, linkers, CMake and the samples say when things go wrong. A cause names no file of the
+ * sample, so that samples with one cause fall into one group, whichever compiler reported it. */
+#include "sample.h"
+
+#include <string.h>
+
+/* A cause's rule sees two lines. LINE keeps a match on the first of them, and NEXT leads into the second. */
+#define REST "[^\n]*"
+#define LINE "^" REST
+#define NEXT REST "\n"
+#define QUOTED "[\"'`]([^\"'\n]+)[\"']"
+#define NAME "([A-Za-z_][A-Za-z0-9_:]*)"
+#define API "(cu[A-Za-z0-9]+|nv[A-Za-z0-9]+|npp[A-Za-z0-9_]+)"
+
+static const line_rule build_causes[] = {
+    {LINE "[Ee]rror: ([^ :\n]+): No such file or directory", "missing header \\1"},
+    {LINE "error: " QUOTED " file not found", "missing header \\1"},
+    {LINE "cannot open source file " QUOTED, "missing header \\1"},
+    {LINE "(cannot find|unable to find library) -l([^ :\n]+)", "missing library \\2"},
+    {LINE "undefined (reference to|symbol:) [`']?" NAME, "undefined symbol \\2"},
+    {LINE "Undefined reference to " QUOTED, "undefined symbol \\1"},
+    {LINE "Unresolved extern function " QUOTED, "undefined symbol \\1"},
+    {LINE "(Unknown option|unknown argument:?|unsupported option|unrecognized command.line option) " QUOTED,
+     "unknown flag \\2"},
+    {LINE "[Uu]nsupported (CUDA )?gpu architecture:? '?([A-Za-z0-9_]+)", "unsupported architecture \\2"},
+    {LINE "error: identifier " QUOTED " is undefined", "undeclared symbol \\1"},
+    {LINE "error: (use of undeclared identifier|unknown type name|call to undeclared function) " QUOTED,
+     "undeclared symbol \\2"},
+    {LINE "error: " QUOTED " (was not declared|has not been declared|undeclared|does not name a type)",
+     "undeclared symbol \\1"},
+    {LINE "error: (class|namespace) " QUOTED " has no member " QUOTED, "missing member \\2::\\3"},
+    {LINE "error: '(const |struct )*" NAME "'" REST " has no member named " QUOTED,
+     "missing member \\2::\\3"},
+    {LINE "error: " QUOTED " is not a member of " QUOTED, "missing member \\2::\\1"},
+    {LINE "error: no (member|type|template) named " QUOTED " in [a-z ]*" QUOTED, "missing member \\3::\\2"},
+    {LINE "error: too (few|many) arguments to function '[^(\n]* " API "(_v[0-9]+)?\\(",
+     "changed signature of \\2"},
+    {LINE "error: (too few arguments|too many arguments|no instance of overloaded)" NEXT "(" REST "[ (])?" API
+          "\\(",
+     "changed signature of \\3"},
+    {LINE "error: no matching function for call to '" NAME, "changed signature of \\1"},
+    {LINE "error: no suitable constructor exists to convert from " REST " to " QUOTED,
+     "no conversion to \\1"},
+    {LINE "error: (could not|cannot) convert " REST " to " QUOTED, "no conversion to \\2"},
+    {"^  Target \"[^\"\n]+\" links to:", "a CMake target that it links is missing"},
+    {LINE "Could NOT find ([A-Za-z0-9_]+)" NEXT REST "(Call Stack|  )", "missing package \\1"},
+    {"^CMake Error" NEXT " *(" REST ")", "CMake: \\1"},
+    {LINE "(error|fatal) *: (" REST ")", "error: \\2"},
+    {NULL, NULL},
+};
+
+static const line_rule cmake_waivers[] = {
+    {"^-- (.*) - ([Ww]ill not build|skipping)", "\\1"},
+    {"^-- [Ww]ill not build sample [^ ]+ - (.*)", "\\1"},
+    {NULL, NULL},
+};
+
+static const line_rule make_waivers[] = {
+    {">>> WARNING - ([^<]*[^< ])", "\\1"},
+    {">>> (.*[Ww]aiv[^<]*[^< ])", "\\1"},
+    {NULL, NULL},
+};
+
+#define BEFORE "(^|[^A-Za-z0-9_/])"
+#define AFTER "($|[^A-Za-z0-9_])"
+
+/* Some samples print a failure and exit with 0. simpleAssert prints "Assertion … failed" when it passes. */
+static const line_rule run_failures[] = {
+    {BEFORE "FAIL(ED|URE)?" AFTER, ""},
+    {BEFORE "([Tt]est( run)?|[Vv]erification|[Vv]alidation) [Ff]ailed", ""},
+    {"returned ERROR!", ""},
+    {"(Summary|Results): [1-9][0-9]* (errors|Failures)", ""},
+    {NULL, NULL},
+};
+
+static const line_rule run_causes[] = {
+    {LINE "error while loading shared libraries: ([^:\n]+)", "missing library \\1"},
+    {"^(" REST "[^A-Za-z0-9_\n])?(cudaError[A-Z][A-Za-z]+|CUDA_ERROR_[A-Z_]+|NVRTC_ERROR_[A-Z_]+)",
+     "runtime error \\2"},
+    {LINE "code=[0-9]+\\(([A-Za-z_]+)\\)", "runtime error \\1"},
+    {LINE "\\(error code ([^)\n]+)\\)", "runtime error \\1"},
+    {LINE "(API error = |CUDA error[ :]+)0*([0-9]+)", "runtime error \\2"},
+    {NULL, NULL},
+};
+
+static const line_rule run_waivers[] = {
+    {BEFORE "([Ww]aiving|[Ww]aived|WAIVED|Skipping execution|skipping self-check)" AFTER, ""},
+    {NULL, NULL},
+};
+
+const line_rules cmake_rules = {.causes = build_causes, .waivers = cmake_waivers};
+const line_rules make_rules = {.causes = build_causes, .waivers = make_waivers};
+const line_rules run_rules = {.causes = run_causes, .waivers = run_waivers, .failures = run_failures};
+
+bool is_lasting_cause(const char *cause)
+{
+    static const char *const kinds[] = {"undeclared symbol ", "missing member ", "changed signature ",
+                                        "no conversion ", "unknown flag "};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (strncmp(cause, kinds[i], strlen(kinds[i])) == 0)
+            return true;
+    return false;
+}

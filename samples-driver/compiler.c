@@ -1,0 +1,85 @@
+/* Stands between a build and a CUDA compiler that is not NVIDIA's, and rewrites the arguments by the rules of
+ * a platform file. It is called through a link NAME, with its rules in NAME.json. If those name no compiler,
+ * it is a launcher: its first argument is the program, and flags are only dropped. */
+#include "text.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool listed(const json_t *list, const char *word, size_t length)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *item = json_string_value(json_array_get(list, i));
+        if (strlen(item) == length && strncmp(item, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool any_of(char **words, const char *const *wanted, bool as_ending)
+{
+    for (; *words; words++) {
+        const char *part = as_ending ? strrchr(*words, '.') : *words;
+        for (const char *const *one = wanted; part && *one; one++)
+            if (strcmp(part, *one) == 0 && !(as_ending && **words == '-'))
+                return true;
+    }
+    return false;
+}
+
+static void keep_arguments(json_t *command, const json_t *rules, char **words)
+{
+    for (; *words; words++) {
+        size_t name_length = strcspn(*words, "=");
+        if (listed(json_object_get(rules, "drop_options"), *words, name_length))
+            words += !(*words)[name_length] && words[1];
+        else if (!listed(json_object_get(rules, "drop_flags"), *words, strlen(*words)))
+            json_array_append_new(command, json_string_nocheck(*words));
+    }
+}
+
+static json_t *rewrite(const json_t *rules, char **words)
+{
+    static const char *const sources[] = {".cu", ".cpp", ".cc", ".cxx", ".c", NULL};
+    static const char *const stops[] = {"-c",   "-S",     "-E",      "-M",     "-MM", "-dc",
+                                        "-ptx", "-cubin", "-fatbin", "-dlink", NULL};
+    static const char *const output[] = {"-o", NULL};
+
+    json_t *command = json_array(), *compiler = json_object_get(rules, "compiler");
+    bool compiles = compiler && any_of(words, sources, true);
+    bool links = compiler && (compiles || any_of(words, output, false)) && !any_of(words, stops, false);
+    json_array_extend(command, compiler);
+    if (compiles)
+        json_array_extend(command, json_object_get(rules, "compile_flags"));
+    if (compiles || links)
+        json_array_extend(command, json_object_get(rules, "architecture_flags"));
+    keep_arguments(command, rules, words);
+    if (links)
+        json_array_extend(command, json_object_get(rules, "link_flags"));
+    return command;
+}
+
+int main(int argc, char **argv)
+{
+    sd_auto char *file = sd_format("%s.json", argc ? argv[0] : "");
+    json_error_t error;
+    json_auto_t *rules = json_load_file(file, 0, &error);
+    if (!rules) {
+        fprintf(stderr, "shakedown-compiler: %s\n", error.text);
+        return 2;
+    }
+
+    json_auto_t *command = rewrite(rules, argv + 1);
+    const char **words = sd_allocated(calloc(json_array_size(command) + 1, sizeof *words));
+    for (size_t i = 0; i < json_array_size(command); i++)
+        words[i] = json_string_value(json_array_get(command, i));
+    if (words[0]) {
+        execvp(words[0], (char *const *)words);
+        fprintf(stderr, "shakedown-compiler: %s: %s\n", words[0], strerror(errno));
+    }
+    free(words);
+    return 127;
+}

@@ -1,0 +1,186 @@
+/* What all samples of one toolchain share. The first entry of a run works it out, and the others wait. */
+#include "files.h"
+#include "sample.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define VERSION_MARK "shakedown-toolkit-version:"
+
+/* The toolkit's version is read out of the executable, which this machine may not be able to run. */
+static const char empty_kernel[] =
+    "#define TEXT(x) #x\n"
+    "#define VALUE(x) TEXT(x)\n"
+    "__global__ void empty() {}\n"
+    "const char *volatile version = \"" VERSION_MARK "\" VALUE(CUDART_VERSION);\n"
+    "int main() { empty<<<1, 1>>>(); return !version; }\n";
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, sd_json_text(text, strlen(text)));
+}
+
+/* A link to shakedown-compiler, which reads its rules from beside the link. */
+static char *make_shim(sd_test *test, const char *folder, const char *name, const json_t *rules)
+{
+    char *link = sd_format("%s/bin/%s", folder, name);
+    sd_auto char *file = sd_format("%s.json", link);
+    save_json(test, file, rules);
+    require(test, symlink(sd_config_string(test, "shim"), link) == 0, link);
+    return link;
+}
+
+static void choose_compiler(sd_test *test, const char *folder, json_t *state)
+{
+    json_t *compiler = sd_config_strings(test, "compiler"), *rewrite = sd_config_optional(test, "rewrite");
+    json_t *flags = sd_config_strings(test, "architecture_flags");
+    if (!rewrite) {
+        json_object_set(state, "compiler", json_array_get(compiler, 0));
+        json_object_set(state, "architecture_flags", flags);
+        return;
+    }
+
+    /* Where the arguments are rewritten, the architectures are added to every call. */
+    bool foreign = json_object_size(rewrite) > 0;
+    json_auto_t *none = json_array();
+    json_auto_t *rules = json_copy(rewrite);
+    json_object_set(rules, "compiler", compiler);
+    json_object_set(rules, "architecture_flags", foreign ? flags : none);
+    sd_auto char *shim =
+        make_shim(test, folder, basename(json_string_value(json_array_get(compiler, 0))), rules);
+    sd_auto char *launcher = make_shim(test, folder, "shakedown-launcher", rewrite);
+    set_text(state, "compiler", shim);
+    set_text(state, "launcher", launcher);
+    json_object_set(state, "architecture_flags", foreign ? none : flags);
+}
+
+static step call_compiler(sd_test *test, const char *folder, json_t *arguments)
+{
+    step result = run_step((sd_command){.arguments = arguments,
+                                        .directory = folder,
+                                        .environment = sd_config_optional(test, "compiler_environment"),
+                                        .timeout = sd_config_number(test, "toolchain_timeout")},
+                           &make_rules);
+    json_decref(arguments);
+    return result;
+}
+
+static void note_toolkit_version(const char *executable, json_t *state)
+{
+    FILE *file = fopen(executable, "re");
+    sd_auto char *text = NULL;
+    size_t capacity = 0;
+    while (file && getdelim(&text, &capacity, '\0', file) > 0) {
+        const char *mark = strstr(text, VERSION_MARK);
+        long version = mark ? strtol(mark + strlen(VERSION_MARK), NULL, 10) : 0;
+        if (version > 0)
+            json_object_set_new(state, "toolkit",
+                                json_sprintf("%ld.%ld", version / 1000, version % 1000 / 10));
+    }
+    if (file)
+        fclose(file);
+}
+
+static void note_problem(sd_test *test, json_t *state, const step *failed, const char *what)
+{
+    sd_auto char *doing =
+        sd_format("%s %s", json_string_value(json_array_get(sd_config_strings(test, "compiler"), 0)), what);
+    json_t *problem = step_failure(failed, doing);
+    set_text(problem, "status", "not_run");
+    json_object_set_new(state, "problem", problem);
+}
+
+static void try_compiler(const sample *self, const char *folder, json_t *state)
+{
+    sd_test *test = self->test;
+    sd_auto char *source = sd_format("%s/empty.cu", folder), *executable = sd_format("%s/empty", folder);
+    require(test, sd_write_file(source, empty_kernel, strlen(empty_kernel)), source);
+    choose_compiler(test, folder, state);
+
+    json_t *arguments = json_pack("[ssss]", field(state, "compiler"), "empty.cu", "-o", "empty");
+    json_array_extend(arguments, json_object_get(state, "architecture_flags"));
+    auto_step compile = call_compiler(test, folder, arguments);
+    if (!sd_succeeded(&compile.outcome)) {
+        note_problem(test, state, &compile, "cannot build an empty kernel");
+        return;
+    }
+    note_toolkit_version(executable, state);
+
+    /* A vendor's own CMake front end may keep state that we know nothing of, so it always starts cold. */
+    if (self->uses_cmake && !sd_config_flag(test, "cmake_picks_compiler")) {
+        sd_auto char *seed = sd_format("%s/seed", folder);
+        auto_step configure = configure_cmake(self, state, seed, false);
+        if (sd_succeeded(&configure.outcome))
+            set_text(state, "seed", seed);
+        else
+            note_problem(test, state, &configure, "does not work with CMake");
+    }
+}
+
+/* The line of `--version` that holds a version number. */
+static char *version_line(const char *output)
+{
+    for (const char *line = output; *line; line += strspn(line, "\n")) {
+        size_t length = strcspn(line, "\n");
+        for (size_t i = 1; i + 1 < length; i++)
+            if (line[i] == '.' && strchr("0123456789", line[i - 1]) && strchr("0123456789", line[i + 1]))
+                return sd_format("%.*s", (int)length, line);
+        line += length;
+    }
+    return sd_format("unknown");
+}
+
+static json_t *survey(const sample *self, const char *folder, json_t *earlier)
+{
+    sd_test *test = self->test;
+    json_t *arguments = json_deep_copy(sd_config_strings(test, "compiler"));
+    json_array_append_new(arguments, json_string("--version"));
+    auto_step version = call_compiler(test, folder, arguments);
+
+    uint64_t stamp = stamp_environment(sd_hash(SD_HASH_START, folder, strlen(folder)));
+    stamp = sd_hash(stamp, version.outcome.output.text, version.outcome.output.length);
+    json_t *watched = sd_config_strings(test, "watch");
+    for (size_t i = 0; i < json_array_size(watched); i++)
+        stamp = stamp_path(stamp, json_string_value(json_array_get(watched, i)));
+    sd_auto char *tools_stamp = sd_format("%016" PRIx64, stamp),
+                 *line = version_line(version.outcome.output.text);
+
+    bool same =
+        strcmp(field(earlier, "tools_stamp"), tools_stamp) == 0 && !json_object_get(earlier, "problem");
+    json_t *state = same ? json_incref(earlier) : json_pack("{ss}", "tools_stamp", tools_stamp);
+    if (!same) {
+        sd_auto char *probe = sd_format("%s/probe", folder);
+        require(test, sd_remove(probe), probe);
+        try_compiler(self, probe, state);
+    }
+    set_text(state, "version", line);
+    set_text(state, "run", sd_config_string(test, "run_stamp"));
+    json_object_set_new(state, "stamp",
+                        json_sprintf("%016" PRIx64, stamp_path(stamp, sd_config_string(test, "tree"))));
+    return state;
+}
+
+json_t *prepare_toolchain(const sample *self)
+{
+    sd_test *test = self->test;
+    const char *folder = sd_config_string(test, "toolchain_dir");
+    int lock = sd_lock_folder(folder, true);
+    require(test, lock >= 0, folder);
+
+    sd_auto char *file = sd_format("%s/state.json", folder);
+    json_t *state = json_load_file(file, 0, NULL);
+    if (strcmp(field(state, "run"), sd_config_string(test, "run_stamp")) != 0) {
+        json_auto_t *earlier = state;
+        require(test, sd_remove(file), file);
+        state = survey(self, folder, earlier);
+        save_json(test, file, state);
+    }
+    close(lock);
+
+    sd_environment(test, "compiler", field(state, "version"));
+    if (*field(state, "toolkit"))
+        sd_environment(test, "toolkit", field(state, "toolkit"));
+    return state;
+}
