@@ -35,16 +35,22 @@ static const line_rule build_causes[] = {
     {LINE "error: no (member|type|template) named " QUOTED " in [a-z ]*" QUOTED, "missing member \\3::\\2"},
     {LINE "error: too (few|many) arguments to function '[^(\n]* " API "(_v[0-9]+)?\\(",
      "changed signature of \\2"},
-    {LINE "error: (too few arguments|too many arguments|no instance of overloaded)" NEXT "(" REST "[ (])?" API
+    {LINE "error: (too few arguments|too many arguments|no instance of overloaded)" NEXT "(" REST "[ (\"])?" API
           "\\(",
      "changed signature of \\3"},
     {LINE "error: no matching function for call to '" NAME, "changed signature of \\1"},
     {LINE "error: no suitable constructor exists to convert from " REST " to " QUOTED,
      "no conversion to \\1"},
     {LINE "error: (could not|cannot) convert " REST " to " QUOTED, "no conversion to \\2"},
-    {"^  Target \"[^\"\n]+\" links to:", "a CMake target that it links is missing"},
-    {LINE "Could NOT find ([A-Za-z0-9_]+)" NEXT REST "(Call Stack|  )", "missing package \\1"},
+    {"^    ([A-Za-z0-9_]+::[A-Za-z0-9_]+)\n", "missing library \\1"}, /* under CMake's "Target … links to:" */
+    {"^([A-Za-z0-9_]+)\n    linked by target", "missing library \\1"},
+    {"^  Could NOT find ([A-Za-z0-9_]+)", "missing package \\1"},
+    {NULL, NULL},
+};
+
+static const line_rule vague_build_causes[] = {
     {"^CMake Error" NEXT " *(" REST ")", "CMake: \\1"},
+    {"^Error copying", "missing data file"},
     {LINE "(error|fatal) *: (" REST ")", "error: \\2"},
     {NULL, NULL},
 };
@@ -88,8 +94,8 @@ static const line_rule run_waivers[] = {
     {NULL, NULL},
 };
 
-const line_rules cmake_rules = {.causes = build_causes, .waivers = cmake_waivers};
-const line_rules make_rules = {.causes = build_causes, .waivers = make_waivers};
+const line_rules cmake_rules = {.causes = build_causes, .vague_causes = vague_build_causes, .waivers = cmake_waivers};
+const line_rules make_rules = {.causes = build_causes, .vague_causes = vague_build_causes, .waivers = make_waivers};
 const line_rules run_rules = {.causes = run_causes, .waivers = run_waivers, .failures = run_failures};
 
 bool is_lasting_cause(const char *cause)

@@ -12,12 +12,8 @@ static json_t *judge(step *run)
     if (exited && outcome->code == EXIT_WAIVED)
         return plain_verdict("waived", "%s", run->waiver ? run->waiver : "it waived itself with status 2");
 
-    if (run->failure && (!run->cause || outcome->code == 0)) {
-        free(run->cause);
-        free(run->evidence);
-        run->cause = sd_format("it reports a failed check");
-        run->evidence = sd_format("%s", run->failure);
-    }
+    if (run->failure && (!run->cause || outcome->code == 0))
+        set_cause(run, sd_format("it reports a failed check"), run->failure);
     if (run->failure || !sd_succeeded(outcome))
         return step_failure(run, "fails");
     if (run->waiver)

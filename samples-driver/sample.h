@@ -35,6 +35,7 @@ typedef struct {
 /* Optional lists that end with an empty rule. Of each kind, the first line that matches counts. */
 typedef struct {
     const line_rule *causes, *waivers, *failures;
+    const line_rule *vague_causes; /* they count only if no other cause is found */
 } line_rules;
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
 } step;
 
 step run_step(sd_command command, const line_rules *rules);
+void set_cause(step *self, char *cause, const char *evidence); /* takes over `cause` */
 void free_step(step *self);
 #define auto_step __attribute__((cleanup(free_step))) step
 

@@ -14,7 +14,8 @@ typedef struct {
 } matcher;
 
 typedef struct {
-    matcher causes, waivers, failures;
+    matcher causes, vague_causes, waivers, failures;
+    bool settled; /* the cause is not a vague one */
     step *found;
     char *previous; /* the line before */
 } reader;
@@ -64,7 +65,19 @@ static char *match(const matcher *self, const char *text)
     return NULL;
 }
 
-/* Rules see a line together with the next one, where nvcc and CMake say what an error is about. */
+/* A cause's rules see a line together with the next one, where nvcc and CMake say what an error is about. */
+static void look_for_cause(reader *self, const char *next)
+{
+    step *found = self->found;
+    sd_auto char *both = sd_format("%s\n%s", self->previous, next);
+    char *cause = match(&self->causes, both);
+    self->settled = cause;
+    if (!cause && !found->cause)
+        cause = match(&self->vague_causes, both);
+    if (cause)
+        set_cause(found, cause, self->previous);
+}
+
 static void read_line(void *context, const char *line)
 {
     reader *self = context;
@@ -75,14 +88,18 @@ static void read_line(void *context, const char *line)
         found->waiver = match(&self->waivers, line);
     if (!found->failure)
         found->failure = match(&self->failures, line);
-    if (!found->cause && self->previous) {
-        sd_auto char *both = sd_format("%s\n%s", self->previous, line);
-        found->cause = match(&self->causes, both);
-        if (found->cause)
-            found->evidence = sd_format("%.*s", EVIDENCE_BYTES, self->previous);
-    }
+    if (!self->settled && self->previous)
+        look_for_cause(self, line);
     free(self->previous);
     self->previous = sd_format("%s", line);
+}
+
+void set_cause(step *self, char *cause, const char *evidence)
+{
+    free(self->cause);
+    free(self->evidence);
+    self->cause = cause;
+    self->evidence = sd_format("%.*s", EVIDENCE_BYTES, evidence);
 }
 
 step run_step(sd_command command, const line_rules *rules)
@@ -90,6 +107,7 @@ step run_step(sd_command command, const line_rules *rules)
     step self = {.reproduce = sd_command_line(&command)};
     reader lines = {.found = &self};
     compile_rules(&lines.causes, rules->causes);
+    compile_rules(&lines.vague_causes, rules->vague_causes);
     compile_rules(&lines.waivers, rules->waivers);
     compile_rules(&lines.failures, rules->failures);
     command.watch = read_line;
@@ -102,6 +120,7 @@ step run_step(sd_command command, const line_rules *rules)
 
     free(lines.previous);
     free_rules(&lines.causes);
+    free_rules(&lines.vague_causes);
     free_rules(&lines.waivers);
     free_rules(&lines.failures);
     return self;

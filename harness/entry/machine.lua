@@ -67,6 +67,7 @@ function machine.environment()
   return {
     hostname = system.hostname,
     os = system.os,
+    architecture = system.architecture,
     cpu = (paths.read("/proc/cpuinfo", 8192) or ""):match("model name%s*: ([^\n]+)") or system.architecture,
     shakedown = build.settings().version,
   }

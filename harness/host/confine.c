@@ -52,11 +52,15 @@ static void on_timer(int signal)
 static int confine(lua_State *L)
 {
     memory_limit = (size_t)luaL_checkinteger(L, 1);
-    struct itimerval timer = {.it_value.tv_sec = (time_t)luaL_checkinteger(L, 2)};
+    time_t seconds = (time_t)luaL_checkinteger(L, 2);
     lua_setallocf(L, allocate_for_lua, NULL);
     json_set_alloc_funcs(allocate_for_json, release);
+
+    /* The kernel's time has a looser cap: on some machines, touching all the memory takes it seconds. */
+    signal(SIGVTALRM, on_timer);
     signal(SIGPROF, on_timer);
-    setitimer(ITIMER_PROF, &timer, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = 3 * seconds}, NULL);
     return 0;
 }
 

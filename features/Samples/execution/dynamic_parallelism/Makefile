@@ -1,0 +1,3 @@
+FLAGS := -rdc=true
+LIBRARIES := -lcudadevrt
+include ../../../Common/feature.mk

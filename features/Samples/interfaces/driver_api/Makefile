@@ -1,0 +1,3 @@
+HEADER := cuda.h
+LIBRARIES := "-L$(CUDA_PATH)/lib64/stubs" -lcuda
+include ../../../Common/feature.mk

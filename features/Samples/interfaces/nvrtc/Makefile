@@ -1,0 +1,3 @@
+HEADER := nvrtc.h
+LIBRARIES := -lnvrtc "-L$(CUDA_PATH)/lib64/stubs" -lcuda
+include ../../../Common/feature.mk

@@ -1,0 +1,2 @@
+HEADER := cub/device/device_scan.cuh
+include ../../../Common/feature.mk

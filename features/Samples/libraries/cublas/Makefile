@@ -1,0 +1,3 @@
+HEADER := cublas_v2.h
+LIBRARIES := -lcublas
+include ../../../Common/feature.mk

@@ -1,0 +1,3 @@
+HEADER := cufft.h
+LIBRARIES := -lcufft
+include ../../../Common/feature.mk

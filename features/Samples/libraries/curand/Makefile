@@ -1,0 +1,3 @@
+HEADER := curand.h
+LIBRARIES := -lcurand
+include ../../../Common/feature.mk

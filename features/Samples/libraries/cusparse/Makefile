@@ -1,0 +1,3 @@
+HEADER := cusparse.h
+LIBRARIES := -lcusparse
+include ../../../Common/feature.mk

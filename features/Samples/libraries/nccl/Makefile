@@ -1,0 +1,3 @@
+HEADER := nccl.h
+LIBRARIES := -lnccl
+include ../../../Common/feature.mk

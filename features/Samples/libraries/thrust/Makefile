@@ -1,0 +1,2 @@
+HEADER := thrust/sort.h
+include ../../../Common/feature.mk

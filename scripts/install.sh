@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Sourced by run.sh and test.sh: installs the Debian or Ubuntu packages that are missing.
+
+# Each need is "package:test", where the test is a program or, after a plus, a pkg-config module.
+# shellcheck disable=SC2034
+build_needs=(
+  build-essential:cc build-essential:c++ make:make cmake:cmake pkg-config:pkg-config
+  liblua5.4-dev:+lua5.4 libjansson-dev:+jansson libyaml-dev:+yaml-0.1
+)
+
+have() {
+  case $1 in
+    +lua5.4) pkg-config --exists lua5.4 2>/dev/null || pkg-config --exists 'lua >= 5.4' 2>/dev/null ;;
+    +*) pkg-config --exists "${1#+}" 2>/dev/null ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+apt_install() {
+  local as_root=()
+  have apt-get || return 1
+  if [ "$(id -u)" != 0 ]; then
+    have sudo || return 1
+    as_root=(sudo)
+    [ -t 0 ] || as_root+=(-n)
+  fi
+  echo "Installing $*"
+  "${as_root[@]}" apt-get update -qq || true # one broken source need not stop the others
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+install_needs() {
+  local need missing=()
+  for need in "$@"; do
+    have "${need#*:}" || [[ " ${missing[*]} " == *" ${need%%:*} "* ]] || missing+=("${need%%:*}")
+  done
+  if [ ${#missing[@]} -gt 0 ] && ! apt_install "${missing[@]}"; then
+    echo "Some packages are missing. On Debian and Ubuntu, this installs them:" >&2
+    echo "  sudo apt-get update && sudo apt-get install ${missing[*]}" >&2
+    exit 2
+  fi
+
+  local version
+  version=$(cmake --version | sed -n '1s/.* //p')
+  if ! printf '3.25\n%s\n' "$version" | sort -C -V; then
+    echo "CMake is $version, and 3.25 or newer is needed. This installs one:" >&2
+    echo "  sudo snap install cmake --classic && export PATH=/snap/bin:\$PATH" >&2
+    exit 2
+  fi
+}

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Usage: lint.sh BUILD
+# The linters on all code, and Lua's type checker on the source. C's is the build, with -Werror.
+set -euo pipefail
+build=$(realpath "$1")
+cd "$(dirname "$0")/.."
+
+each() {
+  local patterns=() pattern
+  for pattern in $1; do
+    patterns+=(-o -name "$pattern")
+  done
+  shift
+  echo "lint: $1"
+  find .ci cmake ctest features generators harness kernels samples-driver scripts suites tests run.sh test.sh \
+    -type f \( -false "${patterns[@]}" \) -print0 | xargs -0 -n 20 -P "$(nproc)" "$@"
+}
+
+# A linter that is missing is skipped on a person's machine, and never in CI.
+available() {
+  command -v "$1" >/dev/null && return
+  echo "lint: $1 is not installed, and was SKIPPED" >&2
+  [ -z "${CI:-}" ] || exit 1
+  return 1
+}
+
+set -f
+each '*.c *.h *.cu' clang-format --dry-run --Werror
+each '*.c' clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+each '*.lua' luacheck --quiet --formatter plain
+each '*.sh run cucc mxcc cmake_maca clang++' shellcheck --external-sources
+if available stylua; then
+  each '*.lua' stylua --check
+fi
+if available lua-language-server; then
+  echo "lint: lua-language-server"
+  lua-language-server --check . --checklevel Warning --logpath "$build/lua-language-server" >"$build/lua-types.txt" ||
+    { tr '\r' '\n' <"$build/lua-types.txt"; exit 1; }
+fi

@@ -1,0 +1,5 @@
+-- Every probe of features/. A cpu build only compiles them.
+return {
+  name = "cuda-features",
+  cases = { { testcase = "compatibility.CudaFeatures.PassRate" } },
+}

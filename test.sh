@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Installs what is missing, and runs the linters and the project's own tests.
+# Arguments go to busted, and leave the linters out: ./test.sh tests/plan_spec.lua --filter cover
+set -euo pipefail
+cd "$(dirname "$0")"
+source scripts/install.sh
+
+build=$PWD/build-tests
+tools=$build/tools
+
+install_needs "${build_needs[@]}" lua5.4:lua5.4 lua-busted:busted lua-check:luacheck shellcheck:shellcheck \
+  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git
+
+# What Debian lacks comes from conda-forge, if there is a client for it. What then stays missing is skipped.
+conda_install() {
+  local name=$1 client
+  shift
+  [ ! -e "$tools/$name/installed" ] || return 0
+  for client in micromamba mamba conda; do
+    if have $client; then
+      echo "Installing $*"
+      $client create -y -q -p "$tools/$name" --override-channels -c conda-forge "$@" >/dev/null &&
+        touch "$tools/$name/installed"
+      return
+    fi
+  done
+  echo "Not installed, for lack of micromamba: $*" >&2
+  return 1
+}
+
+if conda_install lint lua-language-server=3.17 stylua=2; then
+  PATH=$PATH:$tools/lint/bin
+fi
+if conda_install cmake cmake; then
+  export SHAKEDOWN_TEST_NEWEST_CMAKE=$tools/cmake/bin
+fi
+if have nvcc && { have clang++-19 || apt_install clang-19; } &&
+  conda_install cuda-12.4 cuda-version=12.4 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-nvvm-impl cuda-cudart-dev \
+    cuda-cudart-static cuda-cccl libcurand-dev; then
+  scripts/clang-toolkit.sh "$tools/cuda-12.4" "$tools/clang-toolkit"
+  export SHAKEDOWN_TEST_CLANG_TOOLKIT=$tools/clang-toolkit
+fi
+
+cmake -B "$build" -DSHAKEDOWN_DEVELOPER=ON -DPLATFORM=cpu >/dev/null
+cmake --build "$build" -j "$(nproc)" >/dev/null
+[ $# -gt 0 ] || scripts/lint.sh "$build"
+lua5.4 "$(command -v busted)" "$@"

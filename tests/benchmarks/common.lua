@@ -1,0 +1,44 @@
+-- What the benchmarks share. They run from the source folder, after ./test.sh has built build-tests/.
+package.cpath = "./build-tests/tests/?.so;" .. package.cpath
+local host = require("host")
+local paths = require("harness.paths")
+
+local common = { shakedown = paths.absolute("build-tests/bin/shakedown"), missed = false }
+
+common.folder = paths.absolute("build-tests/benchmark")
+host.remove(common.folder)
+
+function common.write(name, content)
+  paths.write(common.folder .. "/" .. name, type(content) == "table" and host.encode(content) or content)
+end
+
+-- Wall seconds, and the output. `any_status` is for commands whose failure is part of the work.
+function common.time(arguments, any_status)
+  local outcome = host.run({ arguments = arguments, directory = common.folder, reply_limit = 1 << 30 })
+  assert(outcome.status == 0 or any_status and outcome.status, outcome.description .. "\n" .. outcome.output)
+  return outcome.seconds, outcome.reply, outcome
+end
+
+function common.median(action)
+  local times = { (action()), (action()), (action()) }
+  table.sort(times)
+  return times[2]
+end
+
+-- A suite of `true` commands, in hundreds.
+function common.suite(entries)
+  local name = entries .. ".lua"
+  common.write(name, ([[
+    local function upto(n) local t = {} for i = 1, n do t[i] = i end return t end
+    return { cases = { { testcase = "bench.true.Exit", command = { "true" }, sweep = { a = upto(%d), b = upto(100) } } } }
+  ]]):format(entries // 100))
+  return name
+end
+
+function common.judge(what, value, relation, target)
+  local met = relation == "at most" and value <= target or relation == "at least" and value >= target
+  print(("%-58s %8.2f  (%s %g)%s"):format(what, value, relation, target, met and "" or "  MISSED"))
+  common.missed = common.missed or not met
+end
+
+return common
