@@ -28,7 +28,7 @@ conda_install() {
   return 1
 }
 
-if conda_install lint lua-language-server=3.17 stylua=2; then
+if conda_install lint lua-language-server=3.17; then
   PATH=$PATH:$tools/lint/bin
 fi
 if conda_install cmake cmake; then

@@ -5,27 +5,42 @@ file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DI
   generators/*.lua harness/*.lua ctest/*.lua ctest/*.in cmake/platforms/*.json)
 list(FILTER embedded_files EXCLUDE REGEX "\\.d\\.lua$")
 list(TRANSFORM embedded_files PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
-set(embed_script "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
-set(host_libraries PkgConfig::LUA PkgConfig::YAML PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
+set(interpreter_source "${PROJECT_SOURCE_DIR}/cmake/run_lua.c")
+set(embed_script "${PROJECT_SOURCE_DIR}/cmake/embed.lua")
+set(host_includes "${PROJECT_SOURCE_DIR}/harness/library" "${PROJECT_SOURCE_DIR}/harness/host"
+  ${LUA_INCLUDE_DIRS} ${YAML_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIRS})
 
 add_library(shakedown-library STATIC ${library_sources})
 target_include_directories(shakedown-library PUBLIC harness/library)
 target_link_libraries(shakedown-library PUBLIC PkgConfig::JANSSON m)
 
+add_executable(run-lua "${interpreter_source}")
+target_include_directories(run-lua PRIVATE ${LUA_INCLUDE_DIRS})
+target_link_libraries(run-lua PRIVATE ${SHAKEDOWN_COMMAND_LIBRARIES})
+set_target_properties(run-lua PROPERTIES RUNTIME_OUTPUT_DIRECTORY CMakeFiles)
 add_custom_command(OUTPUT embedded.c
-  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_files}" -DOUTPUT=embedded.c
-    -P "${embed_script}"
-  DEPENDS ${embedded_paths} "${embed_script}"
+  COMMAND run-lua "${embed_script}" embedded.c "${PROJECT_SOURCE_DIR}" ${embedded_files}
+  DEPENDS run-lua "${embed_script}" ${embedded_paths}
   VERBATIM)
 
 set(primitive_sources ${host_sources})
 list(FILTER primitive_sources EXCLUDE REGEX "/main\\.c$")
-add_library(shakedown-host STATIC ${primitive_sources} embedded.c)
-target_include_directories(shakedown-host PUBLIC harness/host)
-target_link_libraries(shakedown-host PUBLIC shakedown-library ${host_libraries})
+add_library(shakedown-host OBJECT ${primitive_sources} ${library_sources} embedded.c)
+target_include_directories(shakedown-host PUBLIC ${host_includes})
 
 add_executable(shakedown harness/host/main.c)
-target_link_libraries(shakedown PRIVATE shakedown-host)
+target_link_libraries(shakedown PRIVATE shakedown-host ${SHAKEDOWN_COMMAND_LIBRARIES})
+
+function(shakedown_compile_now program)
+  try_compile(built SOURCES ${ARGN} NO_CACHE
+    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${host_includes}"
+    COMPILE_DEFINITIONS -D_GNU_SOURCE
+    LINK_LIBRARIES ${SHAKEDOWN_COMMAND_LIBRARIES}
+    COPY_FILE "${program}" OUTPUT_VARIABLE log)
+  if(NOT built)
+    message(FATAL_ERROR "${program} does not compile:\n${log}")
+  endif()
+endfunction()
 
 # Bad input has to fail the configure, so the configure builds a copy of the command for itself.
 function(shakedown_bootstrap program)
@@ -39,16 +54,9 @@ function(shakedown_bootstrap program)
     return()
   endif()
 
-  set(embedded "${PROJECT_BINARY_DIR}/CMakeFiles/embedded.c")
-  execute_process(COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_files}"
-    "-DOUTPUT=${embedded}" -P "${embed_script}" COMMAND_ERROR_IS_FATAL ANY)
-  try_compile(built SOURCES ${library_sources} ${host_sources} "${embedded}" NO_CACHE
-    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/harness/library;${PROJECT_SOURCE_DIR}/harness/host"
-    COMPILE_DEFINITIONS -D_GNU_SOURCE
-    LINK_LIBRARIES ${host_libraries}
-    COPY_FILE "${program}" OUTPUT_VARIABLE log)
-  if(NOT built)
-    message(FATAL_ERROR "The shakedown command does not compile:\n${log}")
-  endif()
+  shakedown_compile_now("${program}-lua" "${interpreter_source}")
+  execute_process(COMMAND "${program}-lua" "${embed_script}" "${program}.c" "${PROJECT_SOURCE_DIR}" ${embedded_files}
+    COMMAND_ERROR_IS_FATAL ANY)
+  shakedown_compile_now("${program}" ${library_sources} ${host_sources} "${program}.c")
   set(SHAKEDOWN_BOOTSTRAP_STAMP "${stamp}" CACHE INTERNAL "")
 endfunction()

@@ -48,7 +48,8 @@ function progress.watcher(total, verbose)
         running[started] = host.seconds()
       elseif finished then
         done, running[finished] = done + 1, nil
-        local result = (total <= EVERY_ENTRY_UP_TO or (line or ""):find("***", 1, true)) and results.read(finished.path)
+        local result = (total <= EVERY_ENTRY_UP_TO or (line or ""):find("***", 1, true))
+          and results.read(finished.path)
         if result and (total <= EVERY_ENTRY_UP_TO or result.status == "failed") then
           report(("%-7s  %s (%.2f s)"):format(terminal.words[result.status], result.entry, result.duration))
         end

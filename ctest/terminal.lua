@@ -66,7 +66,8 @@ local function blocker_lines(result, verbose)
   for _, metric in ipairs(result.metrics) do
     for rank, blocker in ipairs(metric.name:match("%.blockers$") and metric.value or {}) do
       lines[1] = "  What blocks the most samples:"
-      lines[#lines + 1] = (verbose or rank <= MOST_BLOCKERS) and ("  %5d  %s"):format(#blocker.samples, blocker.cause) or nil
+      lines[#lines + 1] = (verbose or rank <= MOST_BLOCKERS) and ("  %5d  %s"):format(#blocker.samples, blocker.cause)
+        or nil
     end
   end
   return lines
@@ -135,7 +136,9 @@ local function reasons(list, status, verbose)
   local lines = { groups[1] and terminal.words[status]:gsub("^.", string.upper) .. ":" }
   for number, group in ipairs(groups) do
     if number > MOST_REASONS and not verbose then
-      lines[#lines + 1] = ("  and %d more reasons; `shakedown report --verbose` lists all"):format(#groups - MOST_REASONS)
+      lines[#lines + 1] = ("  and %d more reasons; `shakedown report --verbose` lists all"):format(
+        #groups - MOST_REASONS
+      )
       break
     end
     lines[#lines + 1] = ("  %d × %s"):format(#group, group.reason)
@@ -188,7 +191,9 @@ function terminal.print(tally, where, verbose)
   for _, status in ipairs({ "xfail", "waived", "not_run", "failed" }) do
     sections[#sections + 1] = reasons(list, status, verbose)
   end
-  for _, lines in ipairs(tables.join(sections, { measurements(list, verbose), waiver_lines(tally), closing(tally, where) })) do
+  for _, lines in
+    ipairs(tables.join(sections, { measurements(list, verbose), waiver_lines(tally), closing(tally, where) }))
+  do
     if lines[1] then
       io.stdout:write("\n", terminal.safe(table.concat(lines, "\n")), "\n")
     end

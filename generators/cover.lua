@@ -16,7 +16,12 @@ local CANDIDATES = 16 -- values weighed for each key of a point; more would make
 ---@field excluded fun(point: Params): boolean
 ---@field dead_ends integer
 
+---Where it is recorded that value `i` of key `a` has met value `j` of key `b`.
 ---@param state Covering
+---@param a integer
+---@param i integer
+---@param b integer
+---@param j integer
 ---@return table<integer, true> set, integer pair
 local function slot(state, a, i, b, j)
   if a > b then

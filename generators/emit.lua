@@ -140,7 +140,8 @@ function emit.tree(entries, target)
     PLAN = quote(target.plan),
     CLOSE = closing_command(target.executable, "close", target.plan),
   }
-  local files = { ["begin.cmake"] = script("begin.cmake.in", values), ["close.cmake"] = script("close.cmake.in", values) }
+  local files =
+    { ["begin.cmake"] = script("begin.cmake.in", values), ["close.cmake"] = script("close.cmake.in", values) }
   local function add_folder(folder, lines)
     files[folder .. "CTestTestfile.cmake"] = ("include(%s)\n%s"):format(quote(target.plan .. "/begin.cmake"), lines)
     files[folder .. "CTestCustom.cmake"] = ("include(%s)\n"):format(quote(target.plan .. "/close.cmake"))

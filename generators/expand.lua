@@ -61,13 +61,18 @@ end
 local function needs_of(case, platform, values)
   if case.definition then
     local needs = case.definition.needs
-    return { processors = needs.processors, machine = needs.machine, gpus = needs.device and platform.device and 1 or nil }
+    return {
+      processors = needs.processors,
+      machine = needs.machine,
+      gpus = needs.device and platform.device and 1 or nil,
+    }
   end
   local declared = case.needs or {}
   local function count(key, least)
     local place = case.place .. ": needs: " .. key
     local text = declared[key] ~= nil and template.fill(declared[key], values, place)
-    return text and fields.check({ type = "integer", min = least, max = 1000000 }, tonumber(text) or text, place) or nil
+    return text and fields.check({ type = "integer", min = least, max = 1000000 }, tonumber(text) or text, place)
+      or nil
   end
   local gpus = count("gpus", 0)
   return { processors = count("processors", 1), gpus = gpus ~= 0 and gpus or nil, machine = declared.machine }
@@ -95,7 +100,8 @@ end
 function expand.case(suite, case, platform, add)
   local definition = case.definition
   local category, framework = case.testcase:match("^([^.]*)%.([^.]*)")
-  local labels = tables.keys(tables.set(tables.join({ category, framework:lower(), suite.name }, suite.labels, case.labels)))
+  local labels =
+    tables.keys(tables.set(tables.join({ category, framework:lower(), suite.name }, suite.labels, case.labels)))
   local used = definition and definition.platform and definition.platform(platform) or platform
   local base = tables.merge(case.config, { platform = used.name })
   if case.keys.device then

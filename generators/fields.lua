@@ -108,7 +108,8 @@ end
 
 ---@type Check
 local function program(value, _, place, folder)
-  local words = list(type(value) == "string" and { value } or value, { type = "list", of = { type = "string" } }, place)
+  local words =
+    list(type(value) == "string" and { value } or value, { type = "list", of = { type = "string" } }, place)
   if not words or (words[1] or "") == "" then
     return nil
   end
@@ -184,7 +185,10 @@ end
 ---@type table<string, { expected: string, check: Check, verbatim: boolean? }>
 local types = {
   any = { expected = "a value", check = one_of({ string = true, number = true, boolean = true, table = true }) },
-  scalar = { expected = "a string, number or boolean", check = one_of({ string = true, number = true, boolean = true }) },
+  scalar = {
+    expected = "a string, number or boolean",
+    check = one_of({ string = true, number = true, boolean = true }),
+  },
   boolean = { expected = "true or false", check = one_of({ boolean = true }) },
   string = { expected = "a string", check = text, verbatim = true },
   number = { expected = "a number", check = bounded },

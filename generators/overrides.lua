@@ -58,7 +58,12 @@ function overrides.apply(suites, assignments)
         local keys = keys_of(case)
         if keys[key] then
           local typed = fields.parse(keys[key], words)
-          override(case, key, typed, fields.check(keys[key], typed, assignment.place .. " " .. key, assignment.folder))
+          override(
+            case,
+            key,
+            typed,
+            fields.check(keys[key], typed, assignment.place .. " " .. key, assignment.folder)
+          )
         end
         for name in pairs(keys) do
           known[name] = true
@@ -66,7 +71,11 @@ function overrides.apply(suites, assignments)
       end
     end
     if not known[key] then
-      problem.raise(assignment.place, "no testcase has this key: %s", spelling.unknown("key", key, tables.keys(known)))
+      problem.raise(
+        assignment.place,
+        "no testcase has this key: %s",
+        spelling.unknown("key", key, tables.keys(known))
+      )
     end
   end
 end

@@ -86,7 +86,12 @@ local function collector(entries)
     end
     if entry.result then
       if by_file[entry.result] then
-        problem.raise(place, "its result %s would replace that of %s; change the run_id", entry.result, by_file[entry.result])
+        problem.raise(
+          place,
+          "its result %s would replace that of %s; change the run_id",
+          entry.result,
+          by_file[entry.result]
+        )
       end
       by_file[entry.result] = place
     end
@@ -118,6 +123,7 @@ local function load_suites(request, attempt)
 end
 
 ---@param suites Suite[]
+---@return true
 local function refuse_too_many(suites)
   local total = 0
   for _, suite in ipairs(suites) do

@@ -15,8 +15,9 @@ end
 ---@param place string the file and the place in it
 ---@param format string
 ---@param ... any
+---@return any never so that `value or problem.raise(…)` has the value's type
 function problem.raise(place, format, ...)
-  problem.throw(place .. ": " .. format:format(...))
+  return problem.throw(place .. ": " .. format:format(...))
 end
 
 ---Like assert, for a call whose failure names its own place.

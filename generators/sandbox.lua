@@ -113,7 +113,7 @@ function sandbox.load(language, file)
   if outcome.status == 2 then
     problem.throw((outcome.output:gsub("\n$", "")))
   elseif outcome.status ~= 0 then
-    problem.raise(file, "%s", refusals[outcome.status] or "its evaluation " .. outcome.description)
+    problem.raise(file, "%s", refusals[outcome.status] or ("its evaluation " .. outcome.description))
   end
   local value, cause = host.decode(outcome.reply)
   return cause and problem.raise(file, "%s", cause) or value, outcome.output

@@ -58,7 +58,11 @@ local case_fields = {
   command = { type = "list", of = scalar, filled = true },
   env = { type = "map", of = scalar, default = {} },
   extract = { type = "map", of = { type = "regex" }, default = {} },
-  limits = { type = "map", of = { type = "record", filled = true, fields = { min = number, max = number } }, default = {} },
+  limits = {
+    type = "map",
+    of = { type = "record", filled = true, fields = { min = number, max = number } },
+    default = {},
+  },
   labels = labels,
   timeout = { type = "number", min = 0.001, max = 10000000 },
   needs = { type = "record", fields = { processors = scalar, gpus = scalar, machine = { type = "boolean" } } },
@@ -90,7 +94,11 @@ local function check_command(case)
   if catalogue.find(case.testcase) then
     problem.raise(case.place, "%s has a driver of its own; give the command another name", case.testcase)
   elseif not case.testcase:match("^[^./%c]+%.[^./%c]+%.[^/%c]+$") then
-    problem.raise(case.place .. ": testcase", 'expected <category>.<framework>.<name> without "/", found %q', case.testcase)
+    problem.raise(
+      case.place .. ": testcase",
+      'expected <category>.<framework>.<name> without "/", found %q',
+      case.testcase
+    )
   end
   case.keys = { platform = catalogue.common.platform, run_id = catalogue.common.run_id }
   for key in pairs(case.config) do

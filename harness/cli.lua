@@ -8,6 +8,7 @@ local problem = require("generators.problem")
 ---@field options? Option[]
 ---@field least? integer operands
 ---@field most? integer
+---@field brief? boolean it ends too soon for collecting garbage to pay
 ---@field main fun(operands: string[], options: table<string, any>): integer
 
 local cli = {}
@@ -18,7 +19,9 @@ cli.public = { "list", "run", "report", "help", "doctor", "exec" }
 ---@param name string
 ---@return Subcommand?
 function cli.command(name)
-  return name:match("^%l+$") and host.resource("harness/commands/" .. name .. ".lua") and require("harness.commands." .. name)
+  return name:match("^%l+$")
+      and host.resource("harness/commands/" .. name .. ".lua")
+      and require("harness.commands." .. name)
     or nil
 end
 
@@ -39,7 +42,11 @@ local function parse(name, command, arguments)
     if not found.name then
       table.insert(operands, found.value)
     elseif found.name == "?" then
-      problem.raise("shakedown " .. name, "%s", require("generators.spelling").unknown("option", found.value, spellings))
+      problem.raise(
+        "shakedown " .. name,
+        "%s",
+        require("generators.spelling").unknown("option", found.value, spellings)
+      )
     elseif found.name == ":" or found.value == "" then
       problem.raise("shakedown " .. name, "%s needs a value", option and "--" .. option.name or found.value)
     elseif option.repeats then
@@ -64,6 +71,10 @@ local function dispatch(arguments)
   end
   local command = cli.command(name)
     or problem.raise("shakedown", "%s", require("generators.spelling").unknown("command", name, cli.public))
+  if not command.brief then
+    collectgarbage("incremental", 300) -- a plan is nearly all live data, so collecting often finds little
+    collectgarbage("restart")
+  end
   local operands, options = parse(name, command, arguments)
   if options.help then
     return require("harness.commands.help").main({ name }, {})

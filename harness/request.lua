@@ -24,7 +24,10 @@ end
 function request.build_platform()
   local settings = build.settings()
   local is_file = platforms.is_file(settings.platform)
-  return platforms.choose(is_file and paths.absolute(settings.platform, settings.source) or settings.platform, "PLATFORM")
+  return platforms.choose(
+    is_file and paths.absolute(settings.platform, settings.source) or settings.platform,
+    "PLATFORM"
+  )
 end
 
 ---Without files, the build's SUITES and SET apply.

@@ -35,10 +35,11 @@ static const line_rule build_causes[] = {
     {LINE "error: no (member|type|template) named " QUOTED " in [a-z ]*" QUOTED, "missing member \\3::\\2"},
     {LINE "error: too (few|many) arguments to function '[^(\n]* " API "(_v[0-9]+)?\\(",
      "changed signature of \\2"},
-    {LINE "error: (too few arguments|too many arguments|no instance of overloaded)" NEXT "(" REST "[ (\"])?" API
-          "\\(",
+    {LINE "error: (too few arguments|too many arguments|no instance of overloaded)" NEXT "(" REST
+          "[ (\"])?" API "\\(",
      "changed signature of \\3"},
-    {LINE "error: no matching function for call to '" NAME, "changed signature of \\1"},
+    {LINE "error: no matching function for call to '" API "['(]", "changed signature of \\1"},
+    {LINE "error: no matching function for call to '" NAME, "no matching overload of \\1"},
     {LINE "error: no suitable constructor exists to convert from " REST " to " QUOTED,
      "no conversion to \\1"},
     {LINE "error: (could not|cannot) convert " REST " to " QUOTED, "no conversion to \\2"},
@@ -51,6 +52,7 @@ static const line_rule build_causes[] = {
 static const line_rule vague_build_causes[] = {
     {"^CMake Error" NEXT " *(" REST ")", "CMake: \\1"},
     {"^Error copying", "missing data file"},
+    {LINE "No rule to make target '([^'\n]*/)?([^'\n]+)'", "missing file \\2"},
     {LINE "(error|fatal) *: (" REST ")", "error: \\2"},
     {NULL, NULL},
 };
@@ -94,8 +96,10 @@ static const line_rule run_waivers[] = {
     {NULL, NULL},
 };
 
-const line_rules cmake_rules = {.causes = build_causes, .vague_causes = vague_build_causes, .waivers = cmake_waivers};
-const line_rules make_rules = {.causes = build_causes, .vague_causes = vague_build_causes, .waivers = make_waivers};
+const line_rules cmake_rules = {
+    .causes = build_causes, .vague_causes = vague_build_causes, .waivers = cmake_waivers};
+const line_rules make_rules = {
+    .causes = build_causes, .vague_causes = vague_build_causes, .waivers = make_waivers};
 const line_rules run_rules = {.causes = run_causes, .waivers = run_waivers, .failures = run_failures};
 
 bool is_lasting_cause(const char *cause)

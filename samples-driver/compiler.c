@@ -73,9 +73,7 @@ int main(int argc, char **argv)
     }
 
     json_auto_t *command = rewrite(rules, argv + 1);
-    const char **words = sd_allocated(calloc(json_array_size(command) + 1, sizeof *words));
-    for (size_t i = 0; i < json_array_size(command); i++)
-        words[i] = json_string_value(json_array_get(command, i));
+    const char **words = sd_string_vector(command);
     if (words[0]) {
         execvp(words[0], (char *const *)words);
         fprintf(stderr, "shakedown-compiler: %s: %s\n", words[0], strerror(errno));

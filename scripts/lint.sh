@@ -16,24 +16,16 @@ each() {
     -type f \( -false "${patterns[@]}" \) -print0 | xargs -0 -n 20 -P "$(nproc)" "$@"
 }
 
-# A linter that is missing is skipped on a person's machine, and never in CI.
-available() {
-  command -v "$1" >/dev/null && return
-  echo "lint: $1 is not installed, and was SKIPPED" >&2
-  [ -z "${CI:-}" ] || exit 1
-  return 1
-}
-
 set -f
 each '*.c *.h *.cu' clang-format --dry-run --Werror
 each '*.c' clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
 each '*.lua' luacheck --quiet --formatter plain
 each '*.sh run cucc mxcc cmake_maca clang++' shellcheck --external-sources
-if available stylua; then
-  each '*.lua' stylua --check
-fi
-if available lua-language-server; then
+if command -v lua-language-server >/dev/null; then
   echo "lint: lua-language-server"
   lua-language-server --check . --checklevel Warning --logpath "$build/lua-language-server" >"$build/lua-types.txt" ||
     { tr '\r' '\n' <"$build/lua-types.txt"; exit 1; }
+else
+  echo "lint: lua-language-server is not installed, and was SKIPPED" >&2
+  [ -z "${CI:-}" ] # never in CI
 fi

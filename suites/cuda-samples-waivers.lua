@@ -23,7 +23,9 @@ local removed_in_cuda_13 = {
   {
     reason = "CUDA 13 removed status codes of cuFFT",
     cause = "undeclared symbol CUFFT_*",
-    samples = "convolutionFFT2D fluidsGL oceanFFT simpleCUFFT simpleCUFFT_2d_MGPU simpleCUFFT_MGPU simpleCUFFT_callback",
+    samples = [[
+      convolutionFFT2D fluidsGL oceanFFT simpleCUFFT simpleCUFFT_2d_MGPU simpleCUFFT_MGPU simpleCUFFT_callback
+    ]],
   },
   {
     reason = "CUDA 13 takes a cudaMemLocation where it took a device number",

@@ -1,8 +1,8 @@
 # What the project's own tests need. They run under busted (./test.sh), and are never among the CTest entries.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-add_library(host MODULE ../harness/host/module.c)
-target_link_libraries(host PRIVATE shakedown-host)
+add_library(host MODULE)
+target_link_libraries(host PRIVATE shakedown-host PkgConfig::YAML PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 set_target_properties(host PROPERTIES PREFIX "")
 
 add_library(cuda SHARED fakes/libcuda.c)

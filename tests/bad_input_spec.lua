@@ -40,15 +40,39 @@ local refusals = {
   { "lua", "return { name = 'a\\0b' }", "name: expected UTF-8 text without NUL" },
   { "lua", "return setmetatable({}, { __index = {} })", "expected a plain table" },
   { "lua", "local t = {}; t.t = t; return t", "t.t.t.t.t.t: nested deeper than the limit of 64" },
-  { "lua", "return { platforms = { 'cdua' }, cases = { { testcase = 'a.b.c' } } }", 'platforms: unknown platform "cdua"; did you mean "cuda"?' },
-  { "lua", lua_case('{ testcase = "hardware.cudaUnified.Streem" }'), 'case 1: unknown testcase "hardware.cudaUnified.Streem"; did you mean' },
-  { "lua", lua_case('{ testcase = "../..", command = { "x" } }'), "case 1: testcase: expected <category>.<framework>.<name>" },
+  {
+    "lua",
+    "return { platforms = { 'cdua' }, cases = { { testcase = 'a.b.c' } } }",
+    'platforms: unknown platform "cdua"; did you mean "cuda"?',
+  },
+  {
+    "lua",
+    lua_case('{ testcase = "hardware.cudaUnified.Streem" }'),
+    'case 1: unknown testcase "hardware.cudaUnified.Streem"; did you mean',
+  },
+  {
+    "lua",
+    lua_case('{ testcase = "../..", command = { "x" } }'),
+    "case 1: testcase: expected <category>.<framework>.<name>",
+  },
   { "lua", lua_case('{ testcase = "a.b.c", command = "ls -l" }'), 'case 1: command: expected a list, found "ls -l"' },
-  { "lua", stream("config = { arraysize = 1 }"), 'case 1: config: unknown key "arraysize"; did you mean "array_size"?' },
-  { "lua", stream("config = { array_size = 'big' }"), 'case 1: config: array_size: expected a size (4096, 256M) of at least 1, found "big"' },
+  {
+    "lua",
+    stream("config = { arraysize = 1 }"),
+    'case 1: config: unknown key "arraysize"; did you mean "array_size"?',
+  },
+  {
+    "lua",
+    stream("config = { array_size = 'big' }"),
+    'case 1: config: array_size: expected a size (4096, 256M) of at least 1, found "big"',
+  },
   { "lua", stream("config = { iterations = 2.5 }"), "case 1: config: iterations: expected a whole number" },
   { "lua", stream("config = { device = 'tpu' }"), 'case 1: config: device: unknown platform "tpu"' },
-  { "lua", stream("config = { device = 'cpu', platform = 'cuda' }"), "case 1: config: platform is cuda but device is cpu" },
+  {
+    "lua",
+    stream("config = { device = 'cpu', platform = 'cuda' }"),
+    "case 1: config: platform is cuda but device is cpu",
+  },
   { "lua", stream("sweep = { dtype = { 'fp8' } }"), "case 1: sweep: dtype: expected one of fp32, fp64" },
   { "lua", stream("sweep = { dtyp = { 'fp32' } }"), 'case 1: sweep: unknown key "dtyp"; did you mean "dtype"?' },
   { "lua", stream("sweep = { platform = { 'cpu' } }"), "case 1: sweep: an entry's name holds no platform" },
@@ -57,18 +81,34 @@ local refusals = {
   { "lua", command("sweep = { n = {} }"), "case 1: sweep: n: expected a list that is not empty" },
   { "lua", command("sweep = { n = { {} } }"), "case 1: sweep: n: item 1: expected a string, number or boolean" },
   { "lua", command("sweep = { n = { 1 } }, rows = { { n = 2 } }"), "case 1: row 1: n is in the sweep too" },
-  { "lua", command("sweep = { size = { 1 } }, exclude = { { sise = 1 } }"), 'case 1: exclude 1: unknown param "sise"; did you mean "size"?' },
-  { "lua", command("rows = { { grid = 1 } }, env = { A = '{gird}' }"), 'case 1: env: A: unknown key "gird"; did you mean "grid"?' },
+  {
+    "lua",
+    command("sweep = { size = { 1 } }, exclude = { { sise = 1 } }"),
+    'case 1: exclude 1: unknown param "sise"; did you mean "size"?',
+  },
+  {
+    "lua",
+    command("rows = { { grid = 1 } }, env = { A = '{gird}' }"),
+    'case 1: env: A: unknown key "gird"; did you mean "grid"?',
+  },
   { "lua", command("env = { A = '{' }"), "case 1: env: A: a { is not closed" },
   { "lua", command("env = { ['A=B'] = 1 }"), "case 1: env: a variable's name" },
   { "lua", command("extract = { m = '(' }"), "case 1: extract: m: bad regular expression" },
   { "lua", command("limits = { m = { minimum = 1 } }"), 'case 1: limits: m: unknown key "minimum"' },
-  { "lua", command("limits = { m = {} }"), "case 1: limits: m: expected a table of keys and values that is not empty" },
+  {
+    "lua",
+    command("limits = { m = {} }"),
+    "case 1: limits: m: expected a table of keys and values that is not empty",
+  },
   { "lua", command("limits = { m = { min = 2, max = 1 } }"), "case 1: limits: m: min 2 is above max 1" },
   { "lua", command("timeout = -1"), "case 1: timeout: expected a number from" },
   { "lua", command("cover = 3"), "case 1: cover: expected 2" },
   { "lua", command("needs = { processors = 0 }"), "case 1: needs: processors: expected a whole number" },
-  { "lua", command('}, { testcase = "A.B.C", command = { "false" }'), "case 2: the entry a.b.c differs in its command from the one at" },
+  {
+    "lua",
+    command('}, { testcase = "A.B.C", command = { "false" }'),
+    "case 2: the entry a.b.c differs in its command from the one at",
+  },
   { "lua", waiver(""), 'waiver 1: the key "reason" is missing' },
   { "lua", waiver("reason = 'r', expires = '2027-02-30'"), "waiver 1: expires: expected a date" },
   { "json", '{\n"cases": [,]}', "line 2, column 11: unexpected token" },
@@ -102,7 +142,11 @@ describe("bad input", function()
     { "lua", "return { ('a'):rep(50):find(('.-'):rep(30) .. 'b') }", "limit of 5 s" },
     { "lua", "while true do pcall(string.rep, 'x', 1500000000) end", "limit of 1 GiB" },
     { "yaml", yaml_bomb, "limit of" },
-    { "lua", "local v = {} for i = 1, 1000 do v[i] = i end " .. command("sweep = { a = v, b = v, c = v, d = v }"), "1000000000000 entries, more than the limit of 1,000,000" },
+    {
+      "lua",
+      "local v = {} for i = 1, 1000 do v[i] = i end " .. command("sweep = { a = v, b = v, c = v, d = v }"),
+      "1000000000000 entries, more than the limit of 1,000,000",
+    },
   }
   for number, excess in ipairs(excesses) do
     it(("past a limit is refused (%d)"):format(number), function()
@@ -112,11 +156,18 @@ describe("bad input", function()
   end
 
   it("in a folder is named file by file, and earlier results stay", function()
-    local folder = support.folder({ ["in/good.lua"] = command(""), ["in/notes.md"] = "", ["in/deeper/bad.lua"] = "?" })
+    local folder =
+      support.folder({ ["in/good.lua"] = command(""), ["in/notes.md"] = "", ["in/deeper/bad.lua"] = "?" })
     folder:shakedown(0, "run", "in")
     local before = folder:results()
     folder:write({ ["in/a.json"] = "{", ["in/b.lua"] = stream("config = { device = 'tpu' }"), ["in/c.yaml"] = "[" })
-    support.contains(folder:shakedown(2, "run", "in", "absent.lua"), "in/a.json: ", "in/b.lua: ", "in/c.yaml: ", "absent.lua: No such file")
+    support.contains(
+      folder:shakedown(2, "run", "in", "absent.lua"),
+      "in/a.json: ",
+      "in/b.lua: ",
+      "in/c.yaml: ",
+      "absent.lua: No such file"
+    )
     assert.same(before, folder:results())
   end)
 

@@ -8,16 +8,27 @@ local odd_label = "a;b[c\\"
 local suites = {
   ["suites/one.json"] = {
     cases = {
-      script("Pass", "true", { labels = { "good", odd_label, "z" }, config = { size = 1 }, env = { SIZE = "{size}" } }),
+      script(
+        "Pass",
+        "true",
+        { labels = { "good", odd_label, "z" }, config = { size = 1 }, env = { SIZE = "{size}" } }
+      ),
       script("Flaky", "[ ! -e broken ]", { rows = { { v = 'x"; $y [' } } }),
       script("Waive", "echo no fp8; exit 77", { labels = { "skips" } }),
-      script("Gpu", "echo $CUDA_VISIBLE_DEVICES > gpu", { labels = { "skips" }, needs = { gpus = 1 }, config = { device = "nvidia" } }),
+      script(
+        "Gpu",
+        "echo $CUDA_VISIBLE_DEVICES > gpu",
+        { labels = { "skips" }, needs = { gpus = 1 }, config = { device = "nvidia" } }
+      ),
     },
   },
   ["suites/two.json"] = { cases = { script("Other", "true") } },
 }
 
-local versions = { { "the system's CMake", paths.folder(paths.which("cmake")) }, { "the newest CMake", os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") } }
+local versions = {
+  { "the system's CMake", paths.folder(paths.which("cmake")) },
+  { "the newest CMake", os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") },
+}
 
 for _, version in ipairs(versions) do
   describe("a build with " .. version[1], function()
@@ -28,7 +39,19 @@ for _, version in ipairs(versions) do
     local cmake, ctest_program = version[2] .. "/cmake", version[2] .. "/ctest"
 
     local function configure(status, ...)
-      return folder:expect(status, cmake, "-S", support.source, "-B", "my build", "-DSUITES=" .. folder.path .. "/suites", "-DPLATFORM=auto", "-DSTRICT=OFF", "-DSET=", ...)
+      return folder:expect(
+        status,
+        cmake,
+        "-S",
+        support.source,
+        "-B",
+        "my build",
+        "-DSUITES=" .. folder.path .. "/suites",
+        "-DPLATFORM=auto",
+        "-DSTRICT=OFF",
+        "-DSET=",
+        ...
+      )
     end
     local function build(status)
       return folder:expect(status, cmake, "--build", "my build", "-j", "2")
@@ -58,11 +81,19 @@ for _, version in ipairs(versions) do
     end)
 
     it("closes a bare ctest with its own count of this run alone", function()
-      support.contains(ctest(0, "-j4"), "Skipped", "3 passed, 0 failed, 1 waived, 1 not run, 0 xfail", "1 × no cuda device")
+      support.contains(
+        ctest(0, "-j4"),
+        "Skipped",
+        "3 passed, 0 failed, 1 waived, 1 not run, 0 xfail",
+        "1 × no cuda device"
+      )
       assert.equal(5, #require("generators.tables").keys(folder:results("my build/results")))
       host.remove(folder.path .. "/my build/results")
       support.contains(ctest(0, "-L", "good"), "1 passed, 0 failed, 0 waived, 0 not run")
-      support.contains(folder:expect(0, ctest_program, "--test-dir", "my build/entries/suites/two"), "1 passed, 0 failed")
+      support.contains(
+        folder:expect(0, ctest_program, "--test-dir", "my build/entries/suites/two"),
+        "1 passed, 0 failed"
+      )
     end)
 
     it("fails a bare ctest on a failure, on skips alone and on an empty selection", function()
@@ -81,7 +112,10 @@ for _, version in ipairs(versions) do
     end)
 
     it("runs one entry by hand", function()
-      support.contains(folder:expect(77, "my build/bin/shakedown", "exec", "my build/entries", "site.test.Waive"), "no fp8")
+      support.contains(
+        folder:expect(77, "my build/bin/shakedown", "exec", "my build/entries", "site.test.Waive"),
+        "no fp8"
+      )
       support.contains(folder:expect(2, "my build/bin/shakedown", "exec", "my build/entries", "x"), "has no entry x")
     end)
 
@@ -114,7 +148,10 @@ for _, version in ipairs(versions) do
 
     it("says how to get the samples when they are not checked out, and goes on", function()
       local text = configure(0, "-DSUITES=suites")
-      assert.equal(not host.kind(support.source .. "/submodules/cuda-samples/Samples"), text:find("git submodule update --init", 1, true) ~= nil)
+      assert.equal(
+        not host.kind(support.source .. "/submodules/cuda-samples/Samples"),
+        text:find("git submodule update --init", 1, true) ~= nil
+      )
     end)
   end)
 end

@@ -19,7 +19,11 @@ local function causes(config, ending)
   for name, mistake in pairs(mistakes) do
     local folder, source = "tree/Samples/a/" .. name .. "/", "main." .. ending
     files[folder .. source] = ("%s\nint main() {\n%s\n}\n"):format(mistake[1], mistake[2])
-    files[folder .. "Makefile"] = ("all:\n\t$(NVCC) $(GENCODE_FLAGS) -o %s %s %s\n"):format(name, source, mistake[4] or "")
+    files[folder .. "Makefile"] = ("all:\n\t$(NVCC) $(GENCODE_FLAGS) -o %s %s %s\n"):format(
+      name,
+      source,
+      mistake[4] or ""
+    )
     expected[name] = mistake[3]
   end
   local folder = support.folder(files)
@@ -65,7 +69,8 @@ describe("the cause of a failed build is read", function()
 
   with_nvcc("by the shipped waivers, which hold only for their sample, cause and toolkit", function()
     local body = { "cudaDeviceProp p; return p.noSuchField;", cuda = true }
-    local files = samples.tree("make", { ["a/deviceQuery"] = body, ["a/other"] = body, ["a/simpleIPC"] = "return gone;" })
+    local files =
+      samples.tree("make", { ["a/deviceQuery"] = body, ["a/other"] = body, ["a/simpleIPC"] = "return gone;" })
     local folder = support.folder(tables.merge(files, { ["s.json"] = samples.suite({ run = "never" }) }))
     folder:shakedown(1, "run", "s.json", support.source .. "/suites/cuda-samples-waivers.lua")
     local results = folder:results()

@@ -6,7 +6,10 @@ local suite = { cases = { { testcase = STREAM, config = { array_size = 1001 } } 
 
 describe("STREAM", function()
   it("measures and checks all four kernels, in both types and at odd sizes", function()
-    local results = support.run(0, { cases = { { testcase = STREAM, sweep = { array_size = { 1, 100003 }, dtype = { "fp32", "fp64" } } } } })
+    local results = support.run(
+      0,
+      { cases = { { testcase = STREAM, sweep = { array_size = { 1, 100003 }, dtype = { "fp32", "fp64" } } } } }
+    )
     for _, dtype in ipairs({ "fp32", "fp64" }) do
       local result = results[STREAM .. "/array_size=100003,dtype=" .. dtype]
       assert.equal(4 * 100003, result.checked)
@@ -34,14 +37,23 @@ describe("STREAM", function()
     local result = support.run(1, suite, "--set", "array_size=1000T")[STREAM]
     assert.equal(1, result.result_code)
     support.contains(result.error_msg, "this machine has")
-    support.contains(support.folder():expect(1, support.build .. "/bin/shakedown-stream-cpu", "{}"), "config.iterations: expected")
+    support.contains(
+      support.folder():expect(1, support.build .. "/bin/shakedown-stream-cpu", "{}"),
+      "config.iterations: expected"
+    )
   end)
 
   it("is not_run on a platform that lacks its device or its driver", function()
     local results, _, folder = support.run(1, suite, "--platform", "cuda")
-    assert.same({ "not_run", "no cuda device: cuInit returned error 100" }, { results[STREAM].status, results[STREAM].error_msg })
+    assert.same(
+      { "not_run", "no cuda device: cuInit returned error 100" },
+      { results[STREAM].status, results[STREAM].error_msg }
+    )
     folder.environment = support.fake_gpus(1)
-    support.contains(folder:shakedown(1, "run", "suite.json", "--platform", "cuda"), "has no stream driver for the platform cuda")
+    support.contains(
+      folder:shakedown(1, "run", "suite.json", "--platform", "cuda"),
+      "has no stream driver for the platform cuda"
+    )
   end)
 end)
 

@@ -7,7 +7,16 @@ local suite = support.source .. "/suites/cuda-features.lua"
 describe("the feature probes", function()
   it("do not fail a cpu build that has no CUDA compiler", function()
     local folder = support.folder()
-    local text = folder:shakedown(0, "run", suite, support.source .. "/suites/quick.lua", "--set", "compiler=absent", "--set", "array_size=1000")
+    local text = folder:shakedown(
+      0,
+      "run",
+      suite,
+      support.source .. "/suites/quick.lua",
+      "--set",
+      "compiler=absent",
+      "--set",
+      "array_size=1000"
+    )
     support.contains(text, "no cuda compiler was found", "1 passed, 0 failed")
   end)
 

@@ -54,7 +54,9 @@ describe("cover", function()
     for key = 1, 12 do
       sweep["k" .. key] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 }
     end
-    local folder = support.folder({ ["s.json"] = { cases = { { testcase = "a.b.c", command = { "x" }, sweep = sweep, cover = 2 } } } })
+    local folder = support.folder({
+      ["s.json"] = { cases = { { testcase = "a.b.c", command = { "x" }, sweep = sweep, cover = 2 } } },
+    })
     local listed = folder:names("s.json")
     assert.is_true(#listed >= 100 and #listed < 300, #listed)
     assert.same(listed, folder:names("s.json"))
@@ -130,7 +132,9 @@ describe("CTest files", function()
           .. fixture
           .. ")",
         [[add_test("sum" "/bin/sd" exec -- "/my plan" "sum")]],
-        [[set_tests_properties("sum" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 40 RUN_SERIAL TRUE FIXTURES_CLEANUP ]] .. fixture .. ")",
+        [[set_tests_properties("sum" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 40 RUN_SERIAL TRUE FIXTURES_CLEANUP ]]
+          .. fixture
+          .. ")",
         "",
       }, "\n"),
       emit.tests(entries, { executable = "/bin/sd", plan = "/my plan" })

@@ -5,7 +5,12 @@ describe("help", function()
 
   it("lists the commands and the catalogue, and shows one of either in full", function()
     support.contains(folder:shakedown(0, "help"), "run [FILE|DIR…]", "hardware.cudaUnified.Stream")
-    support.contains(folder:shakedown(0, "help", "hardware.cudaunified.stream"), "array_size", "67108864", "hardware.stream_triad")
+    support.contains(
+      folder:shakedown(0, "help", "hardware.cudaunified.stream"),
+      "array_size",
+      "67108864",
+      "hardware.stream_triad"
+    )
     support.contains(folder:shakedown(0, "run", "--help"), "--strict", "-j, --jobs N")
     support.contains(folder:shakedown(2), "Usage:")
   end)

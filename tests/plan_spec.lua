@@ -19,12 +19,20 @@ describe("the plan", function()
       sweep = { b = { "x", "y" }, a = { 0.5 } },
       exclude = { { z = 1, b = "y" }, { platform = "NVIDIA", z = 2 } },
     }))
-    assert.same({ "a.b.c/a=0.5,b=x,z=1", "a.b.c/a=0.5,b=x,y=true,z=2", "a.b.c/a=0.5,b=y,y=true,z=2" }, folder:names("s.json"))
+    assert.same(
+      { "a.b.c/a=0.5,b=x,z=1", "a.b.c/a=0.5,b=x,y=true,z=2", "a.b.c/a=0.5,b=y,y=true,z=2" },
+      folder:names("s.json")
+    )
     assert.same({ "a.b.c/a=0.5,b=x,z=1" }, folder:names("s.json", "--platform", "cuda"))
   end)
 
   it("gives drivers a complete config, and takes testcases in any letter case", function()
-    local case = { testcase = STREAM:upper(), sweep = { array_size = { "1M", "2k" } }, exclude = { { array_size = 2048 } }, labels = { "own" } }
+    local case = {
+      testcase = STREAM:upper(),
+      sweep = { array_size = { "1M", "2k" } },
+      exclude = { { array_size = 2048 } },
+      labels = { "own" },
+    }
     assert.same({
       {
         entry = STREAM .. "/array_size=1M",
@@ -44,11 +52,19 @@ describe("the plan", function()
       ["s.lua"] = [[return { cases = { { testcase = "a.b.c", command = { "true" },
         sweep = { v = { "1%,=\n é", 2^20, 0.1 + 0.2, 0.3 } } } } }]],
     })
-    assert.same({ "a.b.c/v=1%25%2C%3D%0A é", "a.b.c/v=1048576", "a.b.c/v=0.30000000000000004", "a.b.c/v=0.3" }, folder:names("s.lua"))
+    assert.same(
+      { "a.b.c/v=1%25%2C%3D%0A é", "a.b.c/v=1048576", "a.b.c/v=0.30000000000000004", "a.b.c/v=0.3" },
+      folder:names("s.lua")
+    )
   end)
 
   it("replaces each {key} once", function()
-    local case = command({ command = { "x", "{a}{{a}", "{b}", 7 }, config = { b = 2 }, rows = { { a = "{b}" } }, env = { V = "{a}/{platform}" } })
+    local case = command({
+      command = { "x", "{a}{{a}", "{b}", 7 },
+      config = { b = 2 },
+      rows = { { a = "{b}" } },
+      env = { V = "{a}/{platform}" },
+    })
     local entry = folder_with(case):list("s.json")[1]
     assert.same({ "x", "{b}{a}", "2", "7" }, entry.command)
     assert.same({ V = "{b}/cpu" }, entry.env)
@@ -89,7 +105,9 @@ describe("the plan", function()
 
   it("applies --set to config and to params", function()
     local folder = support.folder({
-      ["s.json"] = { cases = { { testcase = STREAM, sweep = { array_size = { 1, 2 } } }, command({ rows = { { v = 1 } } }) } },
+      ["s.json"] = {
+        cases = { { testcase = STREAM, sweep = { array_size = { 1, 2 } } }, command({ rows = { { v = 1 } } }) },
+      },
     })
     local entries = folder:list("s.json", "--set", "array_size=4K", "--set=iterations=3", "--set", "v=1.10")
     assert.same({ STREAM .. "/array_size=4K", "a.b.c/v=1.10" }, { entries[1].entry, entries[2].entry })
@@ -101,7 +119,9 @@ describe("the plan", function()
 
   it("selects by every -L and by -R", function()
     local folder = support.folder({
-      ["s.json"] = { cases = { command({ sweep = { n = { 1, 2 } }, labels = { "red", "big" } }), command({ labels = { "red" } }) } },
+      ["s.json"] = {
+        cases = { command({ sweep = { n = { 1, 2 } }, labels = { "red", "big" } }), command({ labels = { "red" } }) },
+      },
     })
     assert.equal(3, #folder:names("s.json", "-L", "^re"))
     assert.same({ "a.b.c/n=2" }, folder:names("s.json", "-L", "red", "-Lbig", "-R", "2$"))
@@ -110,8 +130,10 @@ describe("the plan", function()
 
   it("reads Lua, YAML and JSON alike, with a BOM and CRLF too", function()
     local texts = {
-      lua = 'return {\n name = "n",\n cases = { { testcase = "a.b.c", command = { "x" },\n sweep = { v = { 1, "2x", true } } } } }\n',
-      YAML = "# a title\nname: n\ncases:\n  - <<: &base {testcase: a.b.c}\n    command: [x]\n    timeout: ~\n    sweep: {v: [1, 2x, yes]}\n",
+      lua = 'return {\n name = "n",\n cases = { { testcase = "a.b.c", command = { "x" },\n'
+        .. ' sweep = { v = { 1, "2x", true } } } } }\n',
+      YAML = "# a title\nname: n\ncases:\n  - <<: &base {testcase: a.b.c}\n"
+        .. "    command: [x]\n    timeout: ~\n    sweep: {v: [1, 2x, yes]}\n",
       json = '\n{"name": "n",\n "cases": [{"testcase": "a.b.c", "command": ["x"], "sweep": {"v": [1, "2x", true]}}]}\n',
     }
     for ending, text in pairs(texts) do

@@ -16,7 +16,8 @@ describe("a sample's build", function()
     local folder = support.folder(samples.tree("make", { ["a/sum"] = body:format(0), ["a/wrong"] = "return gone;" }))
     folder:write({ ["sdk/nvcc"] = compiler, ["outside/outside.h"] = "#define OUTSIDE 0\n" })
     folder.environment.CALLS = folder.path .. "/calls"
-    local config = { compiler = "sdk/nvcc", run = "always", make_args = { "EXTRA=-DFLAG=0 -I" .. folder.path .. "/outside" } }
+    local config =
+      { compiler = "sdk/nvcc", run = "always", make_args = { "EXTRA=-DFLAG=0 -I" .. folder.path .. "/outside" } }
 
     local function run(changes)
       folder:write(tables.merge(changes, { ["s.json"] = samples.suite(config), calls = "" }))
@@ -47,7 +48,8 @@ describe("a sample's build", function()
     local manifest = "tree/Samples/a/sum/CMakeLists.txt"
     folder:write({
       ["s.json"] = samples.suite({ run = "always" }),
-      [manifest] = folder:read(manifest) .. ('include_directories("%s/outside")\nadd_compile_definitions(FLAG=0)\n'):format(folder.path),
+      [manifest] = folder:read(manifest)
+        .. ('include_directories("%s/outside")\nadd_compile_definitions(FLAG=0)\n'):format(folder.path),
       ["outside/outside.h"] = "#define OUTSIDE 0\n",
     })
     folder:shakedown(0, "run", "s.json")
@@ -55,16 +57,30 @@ describe("a sample's build", function()
     support.contains(folder:shakedown(1, "run", "s.json"), "exited with status 9")
   end)
 
-  local versions = { { "the system's CMake", paths.folder(paths.which("cmake")) }, { "the newest CMake", os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") } }
+  local versions = {
+    { "the system's CMake", paths.folder(paths.which("cmake")) },
+    { "the newest CMake", os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") },
+  }
   for _, version in ipairs(versions) do
     (version[2] and it or pending)("has the commands and verdicts of a cold one, with " .. version[1], function()
-      local bodies = { ["a/kernel"] = samples.kernel, ["a/wrong"] = "return gone;", ["a/optional"] = { "", optional = true } }
-      local folder = support.folder(tables.merge(samples.tree("cmake", bodies), { ["s.json"] = samples.suite({ run = "never", sms = { 80, 86 } }) }))
+      local bodies =
+        { ["a/kernel"] = samples.kernel, ["a/wrong"] = "return gone;", ["a/optional"] = { "", optional = true } }
+      local folder = support.folder(
+        tables.merge(
+          samples.tree("cmake", bodies),
+          { ["s.json"] = samples.suite({ run = "never", sms = { 80, 86 } }) }
+        )
+      )
       folder:use_cmake(version[2])
 
       local function build(reuse)
         folder:shakedown(0, "run", "s.json", "--set", "reuse=" .. reuse)
-        local commands = folder:expect(0, "sh", "-c", "cat output/.work/samples/kernel-*/tree/*-build/a/kernel/CMakeFiles/kernel.dir/*.make")
+        local commands = folder:expect(
+          0,
+          "sh",
+          "-c",
+          "cat output/.work/samples/kernel-*/tree/*-build/a/kernel/CMakeFiles/kernel.dir/*.make"
+        )
         local log = paths.read((folder:results()[samples.compile("a/kernel")].file:gsub("json$", "log")))
         assert.equal(reuse == "true", log:find("PLATFORM_INFO_INITIALIZED") ~= nil)
         support.contains(commands, "compute_80", "compute_86")

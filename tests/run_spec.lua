@@ -33,16 +33,34 @@ describe("a command", function()
       assert.same({ name, verdict[1], verdict[2] }, { name, result.status, result.result_code })
       support.contains(tostring(result.error_msg), verdict[3])
     end
-    support.contains(text, "1 passed, 4 failed, 1 waived, 1 not run, 0 xfail", "NOT PASSED: 4 entries failed", "[7/7]")
+    support.contains(
+      text,
+      "1 passed, 4 failed, 1 waived, 1 not run, 0 xfail",
+      "NOT PASSED: 4 entries failed",
+      "[7/7]"
+    )
   end)
 
   it("gets awkward names, arguments and environment values unchanged, and can be reproduced", function()
-    local values = { [[a "b" 'c' \]], "x;y", "$(touch pwned) `id` ${HOME} $ENV{HOME}", "[=[ ]] [", "\none\r\ntwo", "é漢字", "", "-R", "#", "$<1:x>", "@PLAN@" }
+    local values = {
+      [[a "b" 'c' \]],
+      "x;y",
+      "$(touch pwned) `id` ${HOME} $ENV{HOME}",
+      "[=[ ]] [",
+      "\none\r\ntwo",
+      "é漢字",
+      "",
+      "-R",
+      "#",
+      "$<1:x>",
+      "@PLAN@",
+    }
     local rows = {}
     for index, value in ipairs(values) do
       rows[index] = { n = index, v = value }
     end
-    local case = { testcase = 'si;te.[x "y".$z', command = { "./keep", "{n}", "{v}" }, env = { V = "{v}" }, rows = rows }
+    local case =
+      { testcase = 'si;te.[x "y".$z', command = { "./keep", "{n}", "{v}" }, env = { V = "{v}" }, rows = rows }
     local folder = support.folder({
       ["in/s.json"] = { cases = { case } },
       ["in/keep"] = '#!/bin/sh\nprintf "%s|%s|%s" "$#" "$2" "$V" > "got$1"\n',
@@ -62,7 +80,11 @@ describe("a command", function()
 
   it("has its last figure extracted and held to its limits", function()
     local function case(name, limits)
-      return script(name, "echo t=9 s; echo t=2.5 s; echo mode=fast", { extract = { t = "t=([0-9.]+) s", mode = "^mode=(.*)$", never = "x=(.)" }, limits = limits })
+      return script(
+        name,
+        "echo t=9 s; echo t=2.5 s; echo mode=fast",
+        { extract = { t = "t=([0-9.]+) s", mode = "^mode=(.*)$", never = "x=(.)" }, limits = limits }
+      )
     end
     local results = run(1, {
       cases = {
@@ -75,25 +97,40 @@ describe("a command", function()
     })
     assert.equal("passed", results["site.test.Within"].status)
     assert.same({ t = 2.5, mode = "fast" }, support.metrics(results["site.test.Within"]))
-    for name, message in pairs({ Low = "below the minimum of 3", High = "above the maximum of 2", Unreported = "was not reported", Text = "not a number" }) do
-      assert.same({ "failed", 5 }, { results["site.test." .. name].status, results["site.test." .. name].result_code })
+    for name, message in pairs({
+      Low = "below the minimum of 3",
+      High = "above the maximum of 2",
+      Unreported = "was not reported",
+      Text = "not a number",
+    }) do
+      assert.same(
+        { "failed", 5 },
+        { results["site.test." .. name].status, results["site.test." .. name].result_code }
+      )
       support.contains(results["site.test." .. name].error_msg, message)
     end
   end)
 
   it("keeps the first and last 512 KiB of its output, whatever the bytes", function()
-    local results = run(1, { cases = { script("Loud", [[echo first; head -c 30000000 /dev/zero; printf '\377last'; exit 1]]) } })
+    local results =
+      run(1, { cases = { script("Loud", [[echo first; head -c 30000000 /dev/zero; printf '\377last'; exit 1]]) } })
     local result = results["site.test.Loud"]
     local log = require("harness.paths").read((result.file:gsub("json$", "log")))
     local notice = ("\n[%d bytes of output dropped]\n"):format(30000011 - (1 << 20))
-    assert.equal("first\n" .. ("\0"):rep((512 << 10) - 6) .. notice .. ("\0"):rep((512 << 10) - 5) .. "\255last", log)
+    assert.equal(
+      "first\n" .. ("\0"):rep((512 << 10) - 6) .. notice .. ("\0"):rep((512 << 10) - 5) .. "\255last",
+      log
+    )
     support.contains(result.error_msg, "\u{fffd}last")
   end)
 
   it("leaves no process behind", function()
     local _, _, folder = run(1, {
       cases = {
-        script("Daemon", "setsid sh -c 'echo $$ > daemon; exec sleep 100' & until [ -s daemon ]; do sleep 0.01; done"),
+        script(
+          "Daemon",
+          "setsid sh -c 'echo $$ > daemon; exec sleep 100' & until [ -s daemon ]; do sleep 0.01; done"
+        ),
         script("Stubborn", "trap '' TERM; setsid sleep 100 & echo $! > stubborn; yes", { timeout = 0.5 }),
       },
     })
@@ -105,12 +142,22 @@ end)
 describe("a run", function()
   local function interrupt(how)
     local folder = support.folder({
-      ["s.json"] = { cases = { script("First", "if [ -e hang ]; then echo $$ > child; echo $PPID > exec; exec sleep 100; fi"), script("Second", "true") } },
+      ["s.json"] = {
+        cases = {
+          script("First", "if [ -e hang ]; then echo $$ > child; echo $PPID > exec; exec sleep 100; fi"),
+          script("Second", "true"),
+        },
+      },
     })
     folder:shakedown(0, "run", "s.json")
     folder:write({ hang = "" })
     local driver = '"$0" run s.json -j1 & until [ -s exec ]; do sleep 0.02; done; ' .. how .. "; wait $!; status=$?; "
-    local outcome = folder:call("sh", "-c", driver .. "while [ -e /proc/$(cat child)/cwd ]; do sleep 0.02; done; exit $status", support.shakedown)
+    local outcome = folder:call(
+      "sh",
+      "-c",
+      driver .. "while [ -e /proc/$(cat child)/cwd ]; do sleep 0.02; done; exit $status",
+      support.shakedown
+    )
     return outcome, folder
   end
 
@@ -141,7 +188,9 @@ describe("a run", function()
   end)
 
   it("counts not_run as a failure only under --strict", function()
-    local suite = { cases = { script("Pass", "true"), script("Waive", "exit 77"), script("Gpu", "true", { needs = { gpus = 1 } }) } }
+    local suite = {
+      cases = { script("Pass", "true"), script("Waive", "exit 77"), script("Gpu", "true", { needs = { gpus = 1 } }) },
+    }
     run(0, suite)
     local results, text = run(1, suite, "--strict")
     assert.equal("not_run", results["site.test.Gpu"].status)
@@ -153,8 +202,17 @@ describe("a run", function()
     for index = 1, 600 do
       numbers[index] = index
     end
-    local folder = support.folder({ ["s.json"] = { cases = { { testcase = "a.b.c", command = { "test", "{n}", "-gt", "5" }, sweep = { n = numbers } } } } })
-    support.contains(folder:shakedown(1, "run", "s.json"), "[600/600]", "5 × test exited with status 1", "595 passed, 5 failed")
+    local folder = support.folder({
+      ["s.json"] = {
+        cases = { { testcase = "a.b.c", command = { "test", "{n}", "-gt", "5" }, sweep = { n = numbers } } },
+      },
+    })
+    support.contains(
+      folder:shakedown(1, "run", "s.json"),
+      "[600/600]",
+      "5 × test exited with status 1",
+      "595 passed, 5 failed"
+    )
     support.contains(folder:shakedown(1, "report", "output"), "595 passed, 5 failed")
   end)
 
@@ -165,7 +223,7 @@ describe("a run", function()
   end)
 
   it("keeps an entry that needs the machine, or its processors, apart from the others", function()
-    local alone = 'mkdir busy.$$; sleep 0.2; set -- busy.*; rmdir busy.$$; [ $# = 1 ]'
+    local alone = "mkdir busy.$$; sleep 0.2; set -- busy.*; rmdir busy.$$; [ $# = 1 ]"
     local shared = "mkdir busy.$$; sleep 0.2; rmdir busy.$$"
     local cases = {
       script("Shared", shared, { sweep = { n = { 1, 2, 3, 4 } } }),
@@ -180,7 +238,11 @@ describe("a run", function()
     local folder = support.folder({
       ["s.json"] = {
         cases = {
-          script("One", 'd=$CUDA_VISIBLE_DEVICES; mkdir "gpu$d" && echo "$d" >> seen && sleep 0.2 && rmdir "gpu$d"', { needs = { gpus = 1 }, sweep = { n = { 1, 2, 3, 4, 5 } } }),
+          script(
+            "One",
+            'd=$CUDA_VISIBLE_DEVICES; mkdir "gpu$d" && echo "$d" >> seen && sleep 0.2 && rmdir "gpu$d"',
+            { needs = { gpus = 1 }, sweep = { n = { 1, 2, 3, 4, 5 } } }
+          ),
           script("Both", '[ "$CUDA_VISIBLE_DEVICES" = 5,7 ]', { needs = { gpus = 2 } }),
           script("Three", "true", { needs = { gpus = 3 } }),
         },
@@ -188,14 +250,21 @@ describe("a run", function()
     })
     folder.environment = support.fake_gpus(2)
     folder.environment.CUDA_VISIBLE_DEVICES = "5,7"
-    support.contains(folder:shakedown(0, "run", "s.json", "--platform", "cuda", "-j8"), "6 passed", "needs 3 cuda devices, found 2")
+    support.contains(
+      folder:shakedown(0, "run", "s.json", "--platform", "cuda", "-j8"),
+      "6 passed",
+      "needs 3 cuda devices, found 2"
+    )
     assert.matches("^[57\n]+$", folder:read("seen"))
     support.contains(folder:read("seen"), "5", "7")
     local environment = folder:results()["site.test.Both"].environment
     assert.same({ "Fake GPU 0", "12080" }, { environment.device, environment.driver })
 
     folder.environment = support.fake_gpus(-1)
-    support.contains(folder:shakedown(1, "run", "s.json", "--platform", "cuda"), "7 × no cuda device: the query was killed")
+    support.contains(
+      folder:shakedown(1, "run", "s.json", "--platform", "cuda"),
+      "7 × no cuda device: the query was killed"
+    )
   end)
 end)
 
@@ -205,8 +274,18 @@ describe("a report", function()
     folder:shakedown(0, "report", "output", "output/")
     local newer = results["site.test.A"]
     newer.schema_version = 2
-    folder:write({ ["output/cut.json"] = '{"status": "pas', ["output/other.json"] = "[1]", ["output/newer.json"] = newer })
-    support.contains(folder:shakedown(1, "report", "output"), "cut.json: line 1", "other.json: not a", "newer.json: written by a newer", "1 passed")
+    folder:write({
+      ["output/cut.json"] = '{"status": "pas',
+      ["output/other.json"] = "[1]",
+      ["output/newer.json"] = newer,
+    })
+    support.contains(
+      folder:shakedown(1, "report", "output"),
+      "cut.json: line 1",
+      "other.json: not a",
+      "newer.json: written by a newer",
+      "1 passed"
+    )
   end)
 
   it("prints no control characters", function()

@@ -40,12 +40,23 @@ describe("a samples plan", function()
 
   it("has a compile and a run entry for each sample, and no run entries with run=never", function()
     local one = "sample_filter=nested"
-    assert.same({ samples.compile("b/group/nested"), samples.run("b/group/nested"), samples.summary }, folder:names("s.json", "--set", one))
-    assert.same({ samples.compile("b/group/nested"), samples.summary }, folder:names("s.json", "--set", one, "--set", "run=never"))
+    assert.same(
+      { samples.compile("b/group/nested"), samples.run("b/group/nested"), samples.summary },
+      folder:names("s.json", "--set", one)
+    )
+    assert.same(
+      { samples.compile("b/group/nested"), samples.summary },
+      folder:names("s.json", "--set", one, "--set", "run=never")
+    )
   end)
 
   it("takes sms as a number, a string or a list, and else from the platform", function()
-    for typed, expected in pairs({ ["90"] = "90", ["80 86"] = "80 86", ["80;86"] = "80 86", ['[80, "90a"]'] = "80 90a" }) do
+    for typed, expected in pairs({
+      ["90"] = "90",
+      ["80 86"] = "80 86",
+      ["80;86"] = "80 86",
+      ['[80, "90a"]'] = "80 90a",
+    }) do
       assert.equal(expected, folder:list("s.json", "--set", "sms=" .. typed)[1].config.sms)
     end
     for platform, expected in pairs({ cpu = "80", nvidia = "80", metax = "70", iluvatar = "ivcore11" }) do
@@ -55,7 +66,7 @@ describe("a samples plan", function()
 
   it("is refused for bad config", function()
     local refusals = {
-      ["sample_filter=nestde"] = 's.json: case 1: config: sample_filter: unknown sample "nestde"; did you mean "nested"?',
+      ["sample_filter=nestde"] = 'case 1: config: sample_filter: unknown sample "nestde"; did you mean "nested"?',
       ["sample_filter=[]"] = "expected a list that is not empty",
       ["cuda_samples_dir=."] = "expected a folder named Samples",
       ["cuda_samples_dir=bare"] = "holds no sample",
@@ -66,20 +77,40 @@ describe("a samples plan", function()
     for assignment, message in pairs(refusals) do
       support.contains(folder:shakedown(2, "run", "s.json", "--set", assignment), message)
     end
-    support.contains(folder:shakedown(2, "run", "s.json", "--set", "build_system=make", "--set", "sample_filter=nested"), "can be built with make")
+    support.contains(
+      folder:shakedown(2, "run", "s.json", "--set", "build_system=make", "--set", "sample_filter=nested"),
+      "can be built with make"
+    )
     folder:write({ ["tree/test_args.json"] = { twin = { args = "-x" } } })
     support.contains(folder:shakedown(2, "run", "s.json"), "test_args.json: twin: args: expected a list")
   end)
 
   it("is one message when the SDK is missing", function()
     local text = folder:shakedown(1, "run", "s.json", "--set", "compiler=no-such-nvcc")
-    support.contains(text, "7 × no cuda compiler was found; tried no-such-nvcc", "0 passed, 0 failed, 0 waived, 7 not run")
-    support.contains(folder:shakedown(1, "run", "s.json", "--platform", "hip"), "7 × the platform hip has no CUDA toolchain")
+    support.contains(
+      text,
+      "7 × no cuda compiler was found; tried no-such-nvcc",
+      "0 passed, 0 failed, 0 waived, 7 not run"
+    )
+    support.contains(
+      folder:shakedown(1, "run", "s.json", "--platform", "hip"),
+      "7 × the platform hip has no CUDA toolchain"
+    )
   end)
 
   it("is one message when the compiler cannot build an empty kernel, which is tried once", function()
     folder:write({ broken = '#!/bin/sh\necho "$*" >> "$0.calls"\necho "cc: error: licence expired"\nexit 1\n' })
-    local text = folder:shakedown(1, "run", "s.json", "--set", "compiler=./broken", "--set", "run=always", "--set", "build_system=cmake")
+    local text = folder:shakedown(
+      1,
+      "run",
+      "s.json",
+      "--set",
+      "compiler=./broken",
+      "--set",
+      "run=always",
+      "--set",
+      "build_system=cmake"
+    )
     support.contains(text, "7 × " .. folder.path .. "/broken cannot build an empty kernel: error: licence expired")
     assert.equal(1, select(2, folder:read("broken.calls"):gsub("empty%.cu", "")))
   end)

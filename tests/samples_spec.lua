@@ -9,13 +9,26 @@ local verdicts = {
   ["a/twin"] = { "return 0;", "passed", "passed" },
   ["b/twin"] = { 'puts("CUDA error at x.cu:7 code=700(cudaErrorIllegalAddress)"); return 1;', "passed", "failed" },
   ["a/under_score"] = { { "return 0;", executable = "underscore" }, "passed", "passed" },
-  ["a/reads"] = { 'return !fopen("data/in.txt", "r") || !fopen("../../../Common/data/shared.txt", "r") || !fopen("data/in.txt", "w");', "passed", "passed" },
-  ["a/asserts"] = { 'puts("x.cu:5: Assertion `i < N` failed.\\nDevice assert failed as expected"); return 0;', "passed", "passed" },
+  ["a/reads"] = {
+    'return !fopen("data/in.txt", "r") || !fopen("../../../Common/data/shared.txt", "r")'
+      .. '|| !fopen("data/in.txt", "w");',
+    "passed",
+    "passed",
+  },
+  ["a/asserts"] = {
+    'puts("x.cu:5: Assertion `i < N` failed.\\nDevice assert failed as expected"); return 0;',
+    "passed",
+    "passed",
+  },
   ["a/exits_2"] = { "return 2;", "passed", "waived" },
   ["a/says_waiving"] = { 'puts("No peer access. Waiving the execution"); return 0;', "passed", "waived" },
   ["a/says_failed"] = { 'printf("Test failed!"); return 0;', "passed", "failed" },
   ["a/says_both"] = { 'puts("Waiving one part\\nResult = FAIL"); return 0;', "passed", "failed" },
-  ["a/buries_it"] = { 'for (int i = 0; i < 6000; i++) printf(i == 3000 ? "FAILED\\n" : "%500d\\n", i); return 0;', "passed", "failed" },
+  ["a/buries_it"] = {
+    'for (int i = 0; i < 6000; i++) printf(i == 3000 ? "FAILED\\n" : "%500d\\n", i); return 0;',
+    "passed",
+    "failed",
+  },
   ["a/crashes"] = { 'puts("Waiving the execution"); fflush(stdout); raise(SIGSEGV); return 0;', "passed", "failed" },
   ["a/undeclared"] = { "return cudaGone;", "failed", "not_run" },
   ["b/undeclared"] = { "return 1 + cudaGone;", "failed", "not_run" },
@@ -27,7 +40,10 @@ local function snapshot(folder)
 end
 
 local function tree_of(layout, bodies, config)
-  return support.folder(tables.merge(samples.tree(layout, bodies), { ["s.json"] = samples.suite(config) }), " with spaces")
+  return support.folder(
+    tables.merge(samples.tree(layout, bodies), { ["s.json"] = samples.suite(config) }),
+    " with spaces"
+  )
 end
 
 describe("CUDA samples", function()
@@ -45,7 +61,10 @@ describe("CUDA samples", function()
           bodies[path] = verdict[1]
         end
         folder = tree_of(layout, bodies)
-        folder:write({ ["tree/Samples/a/reads/data/in.txt"] = "kept", ["tree/Samples/a/optional/optional"] = "#!/bin/sh\n" })
+        folder:write({
+          ["tree/Samples/a/reads/data/in.txt"] = "kept",
+          ["tree/Samples/a/optional/optional"] = "#!/bin/sh\n",
+        })
         folder:expect(0, "chmod", "-R", "a-w", "tree")
         before = snapshot(folder)
         folder.environment = support.fake_gpus(2)
@@ -59,7 +78,10 @@ describe("CUDA samples", function()
 
       it("get every verdict", function()
         for path, verdict in pairs(verdicts) do
-          assert.same({ path, verdict[2], verdict[3] }, { path, results[samples.compile(path)].status, results[samples.run(path)].status })
+          assert.same(
+            { path, verdict[2], verdict[3] },
+            { path, results[samples.compile(path)].status, results[samples.run(path)].status }
+          )
         end
         support.contains(results[samples.compile("a/optional")].error_msg, "Imaginary not found")
       end)
@@ -81,14 +103,20 @@ describe("CUDA samples", function()
           not_run = 3,
           run_pass_rate = 33.33,
         }, metrics)
-        assert.same({ "passed", 0, samples.nvcc, "80" }, { summary.status, summary.result_code, summary.config.compiler, summary.config.sms })
+        assert.same(
+          { "passed", 0, samples.nvcc, "80" },
+          { summary.status, summary.result_code, summary.config.compiler, summary.config.sms }
+        )
         assert.matches("^%d+%.%d+$", summary.environment.toolkit)
 
         local words = { passed = "pass", failed = "fail", waived = "skip", not_run = "not_run" }
         assert.equal(15, #details)
         for _, detail in ipairs(details) do
           local verdict = verdicts[detail.path]
-          assert.same({ detail.path:sub(3), verdict[2] == "passed" and "pass" or "fail", words[verdict[3]] }, { detail.name, detail.compile_result, detail.run_result })
+          assert.same(
+            { detail.path:sub(3), verdict[2] == "passed" and "pass" or "fail", words[verdict[3]] },
+            { detail.name, detail.compile_result, detail.run_result }
+          )
           assert.equal(verdict[3] == "passed", detail.error == "")
           assert.is_true(#detail.error <= 2000)
         end
@@ -116,7 +144,11 @@ describe("CUDA samples", function()
       end)
 
       it("have no summary from a partial selection, though older results lie there", function()
-        support.contains(folder:shakedown(1, "run", "s.json", "-R", "a/twin"), "2 passed", "only 2 of its 30 entries were selected")
+        support.contains(
+          folder:shakedown(1, "run", "s.json", "-R", "a/twin"),
+          "2 passed",
+          "only 2 of its 30 entries were selected"
+        )
         assert.equal("not_run", folder:statuses()[samples.summary])
       end)
     end)
@@ -126,7 +158,10 @@ describe("CUDA samples", function()
     local folder
 
     lazy_setup(function()
-      folder = tree_of("make", { ["a/good"] = "return 0;", ["a/bad"] = "return 1;", ["a/broken"] = "?", ["a/hangs"] = "pause();" })
+      folder = tree_of(
+        "make",
+        { ["a/good"] = "return 0;", ["a/bad"] = "return 1;", ["a/broken"] = "?", ["a/hangs"] = "pause();" }
+      )
     end)
 
     local function summary(status, ...)
@@ -147,7 +182,10 @@ describe("CUDA samples", function()
     it("are not_run without a device, and say so", function()
       local result, results = summary(1)
       assert.same({ "not_run", "no cuda device: cuInit returned error 100" }, { result.status, result.error_msg })
-      assert.same({ "passed", "not_run" }, { results[samples.compile("a/good")].status, results[samples.run("a/good")].status })
+      assert.same(
+        { "passed", "not_run" },
+        { results[samples.compile("a/good")].status, results[samples.run("a/good")].status }
+      )
       assert.equal(2, support.metrics(result).compile_passed)
     end)
 
@@ -165,13 +203,16 @@ describe("CUDA samples", function()
 
     it("time out", function()
       local _, results = summary(1, "run=always", "sample_filter=hangs", "timeout_per_sample=4")
-      assert.same({ "failed", 6 }, { results[samples.run("a/hangs")].status, results[samples.run("a/hangs")].result_code })
+      assert.same(
+        { "failed", 6 },
+        { results[samples.run("a/hangs")].status, results[samples.run("a/hangs")].result_code }
+      )
     end)
   end)
 
   it("honour test_args.json, and give a multi-GPU sample every GPU", function()
     local body = 'return argc != 2 || strcmp(argv[1], "a b;c");'
-    local gpus = "char *getenv(const char *); return !getenv(\"CUDA_VISIBLE_DEVICES\") != %d;"
+    local gpus = 'char *getenv(const char *); return !getenv("CUDA_VISIBLE_DEVICES") != %d;'
     local folder = tree_of("make", {
       ["a/args"] = body,
       ["a/runs"] = body,
@@ -183,23 +224,58 @@ describe("CUDA samples", function()
     })
     local good, bad = { args = { "a b;c" } }, { args = { "x" } }
     folder:write({
-      ["tree/test_args.json"] = { args = good, runs = { runs = { good, { skip = true }, good } }, second = { runs = { good, bad } }, skipped = { skip = true }, many = { min_gpus = 3 } },
+      ["tree/test_args.json"] = {
+        args = good,
+        runs = { runs = { good, { skip = true }, good } },
+        second = { runs = { good, bad } },
+        skipped = { skip = true },
+        many = { min_gpus = 3 },
+      },
     })
     folder.environment = tables.merge(support.fake_gpus(2), { CUDA_VISIBLE_DEVICES = false })
     folder:shakedown(0, "run", "s.json")
     local statuses = folder:statuses()
-    for name, status in pairs({ args = "passed", runs = "passed", second = "failed", skipped = "waived", many = "waived", simpleP2P = "passed", single = "passed" }) do
+    for name, status in pairs({
+      args = "passed",
+      runs = "passed",
+      second = "failed",
+      skipped = "waived",
+      many = "waived",
+      simpleP2P = "passed",
+      single = "passed",
+    }) do
       assert.same({ name, status }, { name, statuses[samples.run("a/" .. name)] })
     end
   end)
 
   it("run from an InfiniMetrics input under a bare ctest -L compatibility -j4", function()
     local folder = tree_of("cmake", { ["a/good"] = "return 0;", ["a/broken"] = "?" })
-    folder:write({ ["in.json"] = { run_id = "r", testcase = samples.summary, config = { platform = "nvidia", cuda_samples_dir = "tree", jobs = 4 } } })
-    folder:expect(0, "cmake", "-S", support.source, "-B", "build", "-DSUITES=" .. folder.path .. "/in.json", "-DSET=run=always")
+    folder:write({
+      ["in.json"] = {
+        run_id = "r",
+        testcase = samples.summary,
+        config = { platform = "nvidia", cuda_samples_dir = "tree", jobs = 4 },
+      },
+    })
+    folder:expect(
+      0,
+      "cmake",
+      "-S",
+      support.source,
+      "-B",
+      "build",
+      "-DSUITES=" .. folder.path .. "/in.json",
+      "-DSET=run=always"
+    )
     folder:expect(0, "cmake", "--build", "build", "-j", "2")
-    support.contains(folder:expect(8, "ctest", "--test-dir", "build", "-L", "compatibility", "-j4"), "3 passed, 1 failed, 0 waived, 1 not run")
-    assert.equal(50, support.metrics(host.decode(folder:read("build/results/compatibility/r_results.json"))).run_pass_rate)
+    support.contains(
+      folder:expect(8, "ctest", "--test-dir", "build", "-L", "compatibility", "-j4"),
+      "3 passed, 1 failed, 0 waived, 1 not run"
+    )
+    assert.equal(
+      50,
+      support.metrics(host.decode(folder:read("build/results/compatibility/r_results.json"))).run_pass_rate
+    )
 
     support.contains(folder:expect(0, "ctest", "--test-dir", "build", "-R", "Run.*good"), "only 1 of its 4 entries")
     assert.equal("not_run", folder:statuses("build/results")[samples.summary .. "/run_id=r"])

@@ -8,8 +8,18 @@ local nvidia_only = { "--threads", "-gencode", "-m64", "--extended-lambda" }
 local function prepare(layout, platform, config)
   local folder = support.folder(samples.tree(layout, { ["a/kernel"] = samples.kernel }))
   folder:write({ ["s.json"] = samples.suite(tables.merge({ platform = platform, run = "always" }, config)), log = "" })
-  folder:expect(0, "cp", "-r", support.source .. "/tests/fixtures/maca", support.source .. "/tests/fixtures/corex", ".")
-  folder.environment = tables.merge(folder.environment, { STAND_IN_LOG = folder.path .. "/log", STAND_IN_NVCC = samples.nvcc, MACA_PATH = false })
+  folder:expect(
+    0,
+    "cp",
+    "-r",
+    support.source .. "/tests/fixtures/maca",
+    support.source .. "/tests/fixtures/corex",
+    "."
+  )
+  folder.environment = tables.merge(
+    folder.environment,
+    { STAND_IN_LOG = folder.path .. "/log", STAND_IN_NVCC = samples.nvcc, MACA_PATH = false }
+  )
   return folder
 end
 
@@ -36,10 +46,16 @@ describe("MetaX, as a stand-in SDK,", function()
     local folder = prepare("make", "metax")
     on_path(folder, "tools/cu-bridge/bin")
     folder:shakedown(1, "run", "s.json", "--set", "run=auto")
-    assert.same({ "cucc", "MACA_PATH=" .. folder.path .. "/maca", "-I../../../Common -o main.o -c main.cu" }, calls(folder, "main.cu")[1])
+    assert.same(
+      { "cucc", "MACA_PATH=" .. folder.path .. "/maca", "-I../../../Common -o main.o -c main.cu" },
+      calls(folder, "main.cu")[1]
+    )
     support.lacks(folder:read("log"), table.unpack(nvidia_only))
     local result = folder:results()[samples.summary]
-    assert.same({ folder.path .. "/maca/tools/cu-bridge/bin/cucc", "70", {} }, { result.config.compiler, result.config.sms, result.config.make_args })
+    assert.same(
+      { folder.path .. "/maca/tools/cu-bridge/bin/cucc", "70", {} },
+      { result.config.compiler, result.config.sms, result.config.make_args }
+    )
     support.contains(result.error_msg, "no metax device")
   end)
 
@@ -48,7 +64,10 @@ describe("MetaX, as a stand-in SDK,", function()
     on_path(folder, "mxgpu_llvm/bin")
     folder.environment.MACA_PATH = "/my/maca"
     folder:shakedown(0, "run", "s.json")
-    assert.same({ "mxcc", "MACA_PATH=/my/maca", "-I../../../Common -arch=sm_80 -o main.o -c main.cu" }, calls(folder, "main.cu")[1])
+    assert.same(
+      { "mxcc", "MACA_PATH=/my/maca", "-I../../../Common -arch=sm_80 -o main.o -c main.cu" },
+      calls(folder, "main.cu")[1]
+    )
 
     folder:write({ log = "" })
     folder:shakedown(0, "run", "s.json", "--set", 'compiler=["mxcc", "-DA=$(id)"]')
@@ -61,9 +80,24 @@ describe("MetaX, as a stand-in SDK,", function()
     folder:shakedown(0, "run", "s.json")
     local configure = calls(folder, "SHAKEDOWN_SAMPLE")[1]
     assert.equal("cmake_maca", configure[1])
-    support.contains(configure[2], "ENTRY=2", "CUDACXX=unset", "WCUDA_HOME=" .. folder.path .. "/output/.work/", "PATH=" .. folder.path .. "/maca/tools/cu-bridge/tools")
+    support.contains(
+      configure[2],
+      "ENTRY=2",
+      "CUDACXX=unset",
+      "WCUDA_HOME=" .. folder.path .. "/output/.work/",
+      "PATH=" .. folder.path .. "/maca/tools/cu-bridge/tools"
+    )
     support.lacks(configure[3], "CMAKE_CUDA_COMPILER")
     support.contains(calls(folder, "kernel/main%.cu")[1][3], "arch=compute_70")
+    support.lacks(folder:read("log"), table.unpack(nvidia_only))
+  end)
+
+  it("builds a CMake project without cmake_maca too", function()
+    local folder = prepare("cmake", "metax")
+    folder:expect(0, "rm", "maca/tools/cu-bridge/tools/cmake_maca")
+    on_path(folder, "tools/cu-bridge/bin")
+    folder:shakedown(0, "run", "s.json")
+    assert.equal("cucc", calls(folder, "kernel/main%.cu")[1][1])
     support.lacks(folder:read("log"), table.unpack(nvidia_only))
   end)
 
@@ -89,7 +123,13 @@ describe("a compiler from the clang family", function()
 
     it("builds the " .. layout .. " layout as a stand-in for CoreX", function()
       local folder = prepare(layout, "Iluvatar", { compiler = "corex/bin/clang++" })
-      folder:expect(0, "sh", "-c", 'ln -s "$0"/bin/* corex/bin; for d in include lib64 nvvm targets; do ln -s "$0/$d" corex; done', clang_toolkit)
+      folder:expect(
+        0,
+        "sh",
+        "-c",
+        'ln -s "$0"/bin/* corex/bin; for d in include lib64 nvvm targets; do ln -s "$0/$d" corex; done',
+        clang_toolkit
+      )
       folder:shakedown(0, "run", "s.json")
       local compile, link = calls(folder, "%-c [^ ]*main%.cu")[1], calls(folder, "%-o kernel")[1]
       assert.equal("CUDA_PATH=" .. folder.path .. "/corex", compile[2])
@@ -102,7 +142,12 @@ describe("a compiler from the clang family", function()
 end)
 
 describe("a user's own platform file", function()
-  local toolchain = { compilers = { "{env.STAND_IN_NVCC}" }, sms = 86, architecture_flags = { "-arch=sm_{sm}" }, rewrite = { drop_options = { "-gencode" } } };
+  local toolchain = {
+    compilers = { "{env.STAND_IN_NVCC}" },
+    sms = 86,
+    architecture_flags = { "-arch=sm_{sm}" },
+    rewrite = { drop_options = { "-gencode" } },
+  }
 
   (samples.nvcc and it or pending)("is all that a new vendor needs", function()
     local folder = prepare("make", "cuda")
@@ -113,9 +158,17 @@ describe("a user's own platform file", function()
 
   it("is checked", function()
     local folder = prepare("make", "cuda")
-    folder:write({ ["acme.json"] = { name = "acme", toolchain = tables.merge(toolchain, { cmake_args = { "{roots}" } }) } })
-    support.contains(folder:shakedown(2, "list", "s.json", "--platform", "acme.json"), 'acme.json: toolchain: cmake_args: unknown placeholder "roots"; did you mean "root"?')
+    folder:write({
+      ["acme.json"] = { name = "acme", toolchain = tables.merge(toolchain, { cmake_args = { "{roots}" } }) },
+    })
+    support.contains(
+      folder:shakedown(2, "list", "s.json", "--platform", "acme.json"),
+      'acme.json: toolchain: cmake_args: unknown placeholder "roots"; did you mean "root"?'
+    )
     folder:write({ ["acme.json"] = { name = "acme", device = { visible = "V" } } })
-    support.contains(folder:shakedown(2, "list", "s.json", "--platform", "acme.json"), 'acme.json: device: expected "libraries"')
+    support.contains(
+      folder:shakedown(2, "list", "s.json", "--platform", "acme.json"),
+      'acme.json: device: expected "libraries"'
+    )
   end)
 end)

@@ -37,8 +37,10 @@ describe("a waiver", function()
   end
 
   it("has to match each of several failures", function()
-    local case = script("Two", "echo 1", { extract = { a = "(1)", b = "(1)" }, limits = { a = { min = 2 }, b = { min = 2 } } })
-    local first, second = { entry = "*", reason = "one", error = "a is *" }, { entry = "*", reason = "two", error = "b is *" }
+    local case =
+      script("Two", "echo 1", { extract = { a = "(1)", b = "(1)" }, limits = { a = { min = 2 }, b = { min = 2 } } })
+    local first, second =
+      { entry = "*", reason = "one", error = "a is *" }, { entry = "*", reason = "two", error = "b is *" }
     local status, result = verdict({ first }, case)
     assert.same({ "failed", "b is 1, below the minimum of 2" }, { status, result.error_msg })
     assert.equal("xfail", (verdict({ first, second }, case)))

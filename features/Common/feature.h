@@ -1,4 +1,5 @@
-// What every probe shares. A probe exits with 0 only after `verify` has compared data, and with 2 to waive itself.
+// What every probe shares. A probe exits with 0 only after `verify` has compared data, and with 2 to waive
+// itself.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -57,7 +58,8 @@ __device__ inline int thread_index()
     return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
-// Small whole numbers that depend on the position, so that sums and products are exact in every type used here.
+// Small whole numbers that depend on the position, so that sums and products are exact in every type used
+// here.
 __host__ __device__ inline int pattern(int index)
 {
     return 1 + static_cast<int>((static_cast<unsigned>(index) + 1) * 2654435761u >> 28);
@@ -111,7 +113,8 @@ template <class T, class Function>
 void verify(const char *what, const std::vector<T> &found, Function expected_at, double tolerance = 0)
 {
     for (size_t i = 0; i < found.size(); i++) {
-        double value = static_cast<double>(found[i]), expected = static_cast<double>(expected_at(static_cast<int>(i)));
+        double value = static_cast<double>(found[i]),
+               expected = static_cast<double>(expected_at(static_cast<int>(i)));
         if (!(std::fabs(value - expected) <= tolerance)) {
             std::printf("FAILED: %s: element %zu: expected %.9g, found %.9g\n", what, i, expected, value);
             std::exit(EXIT_FAILURE);
@@ -122,7 +125,8 @@ void verify(const char *what, const std::vector<T> &found, Function expected_at,
 
 inline void verify_value(const char *what, double found, double expected, double tolerance = 0)
 {
-    verify(what, std::vector<double>{found}, [=](int) { return expected; }, tolerance);
+    verify(
+        what, std::vector<double>{found}, [=](int) { return expected; }, tolerance);
 }
 
 inline int finish()

@@ -10,10 +10,18 @@ local toolchain = require("generators.samples.toolchain")
 local launch = {}
 
 -- An outer make or a user's defaults would change the job count, or bring in -DNDEBUG and end the samples' asserts.
-local neutral = { MAKEFLAGS = false, MFLAGS = false, MAKELEVEL = false, CMAKE_BUILD_PARALLEL_LEVEL = false, CMAKE_BUILD_TYPE = false, LC_ALL = "C" }
+local neutral = {
+  MAKEFLAGS = false,
+  MFLAGS = false,
+  MAKELEVEL = false,
+  CMAKE_BUILD_PARALLEL_LEVEL = false,
+  CMAKE_BUILD_TYPE = false,
+  LC_ALL = "C",
+}
 
 local search_variables = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS "
-  .. "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS EXTRA_NVCCFLAGS EXTRA_CCFLAGS EXTRA_LDFLAGS CC CXX CUDAHOSTCXX CMAKE_PREFIX_PATH"
+  .. "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS EXTRA_NVCCFLAGS EXTRA_CCFLAGS EXTRA_LDFLAGS "
+  .. "CC CXX CUDAHOSTCXX CMAKE_PREFIX_PATH"
 
 ---Everything outside the samples tree whose change calls for a new build.
 ---@param tools Toolchain
@@ -21,10 +29,19 @@ local search_variables = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH C
 ---@param env table<string, string>
 ---@return string[]
 local function watched(tools, cmake, env)
-  local found = { "/usr/include", "/usr/local/include", "/etc/ld.so.cache", build.share .. "/sample-wrapper", tools.compiler[1] }
+  local found =
+    { "/usr/include", "/usr/local/include", "/etc/ld.so.cache", build.share .. "/sample-wrapper", tools.compiler[1] }
   found[#found + 1] = cmake
   found[#found + 1] = tools.root ~= "/usr" and tools.root or nil
-  for _, program in ipairs({ "cc", "c++", "gcc", "g++", "make", build.bin .. "/shakedown-sample", build.bin .. "/shakedown-compiler" }) do
+  for _, program in ipairs({
+    "cc",
+    "c++",
+    "gcc",
+    "g++",
+    "make",
+    build.bin .. "/shakedown-sample",
+    build.bin .. "/shakedown-compiler",
+  }) do
     found[#found + 1] = paths.which(program, env.PATH)
   end
 
@@ -47,7 +64,7 @@ end
 ---@param work string
 ---@return table<string, any>
 local function step_input(entry, tools, context, work)
-  local input, config = entry.input, entry.config
+  local input, config = assert(entry.input), entry.config
   local cmake = tools.cmake_wrapper or build.tool("cmake")
   local setup = {
     tree = input.tree,
@@ -94,17 +111,25 @@ end
 ---@param context Context
 ---@return Launch
 function launch.prepare(entry, context)
-  local input, config = entry.input, entry.config
-  local work = input.build and ("%s/samples/%s-%s"):format(context.work, names.slug(paths.name(config.sample)), host.hash(input.build))
+  local input, config = assert(entry.input), entry.config
+  local work = input.build
+    and ("%s/samples/%s-%s"):format(context.work, names.slug(paths.name(config.sample)), host.hash(input.build))
   local tools, reason = toolchain.resolve(entry.platform, config, entry.env, (work or context.work) .. "/scratch")
   if not tools then
     return { unavailable = reason }
   end
-  local resolved = { compiler = tools.compiler[2] and tools.compiler or tools.compiler[1], make_args = tools.make_args, toolkit = tools.root }
+  local resolved = {
+    compiler = tools.compiler[2] and tools.compiler or tools.compiler[1],
+    make_args = tools.make_args,
+    toolkit = tools.root,
+  }
   local no_device = config.run == "auto" and context.no_device or nil
 
   if input.step == "summary" then
-    return { resolved = resolved, input = tables.merge(input, { results_file = context.results_file, no_device = no_device }) }
+    return {
+      resolved = resolved,
+      input = tables.merge(input, { results_file = context.results_file, no_device = no_device }),
+    }
   elseif input.step == "run" and no_device then
     return { resolved = resolved, unavailable = no_device }
   end

@@ -1,5 +1,5 @@
 -- A pass rate becomes a compile and a run entry for each sample, and a summary.
-local glob = require("generators.glob")
+local host = require("host")
 local names = require("generators.names")
 local problem = require("generators.problem")
 local tables = require("generators.tables")
@@ -18,18 +18,12 @@ split.TOOLCHAIN_TIMEOUT = 120 -- at least, for each of the three steps that try 
 local SPARE_SECONDS = 30
 
 -- Samples that use every GPU they can see. Given only one, they would waive themselves on any machine.
-local multi_gpu = {}
-for index, pattern in ipairs({ "*p2p*", "*mgpu*", "*multigpu*", "*multidevice*", "*crossgpu*", "*ipc*", "*cublasxt", "cudaopenmp", "topologyquery", "nccl*" }) do
-  multi_gpu[index] = glob.compile(pattern)
-end
+local multi_gpu = assert(host.regex("p2p|mgpu|multigpu|multidevice|crossgpu|ipc|cublasxt|cudaopenmp|topology|nccl"))
 
 ---@param sample Sample
 ---@return Needs
 local function needs_to_run(sample)
-  local several = sample.min_gpus > 1
-  for _, matches in ipairs(multi_gpu) do
-    several = several or matches(sample.name:lower())
-  end
+  local several = sample.min_gpus > 1 or multi_gpu(sample.name:lower())
   return several and { machine = true } or { gpus = 1 }
 end
 
@@ -54,7 +48,9 @@ local function step_entry(family, parent, step, sample)
     params = params,
     config = config,
     needs = running and needs_to_run(sample) or {},
-    timeout = 3 * math.max(seconds, split.TOOLCHAIN_TIMEOUT) + (3 + (running and #sample.runs or 0)) * seconds + SPARE_SECONDS,
+    timeout = 3 * math.max(seconds, split.TOOLCHAIN_TIMEOUT)
+      + (3 + (running and #sample.runs or 0)) * seconds
+      + SPARE_SECONDS,
     input = {
       step = step:lower(),
       tree = parent.input.tree,
@@ -86,13 +82,19 @@ local function samples_of(family, entry, place)
 
   local samples = tree.samples(root, place .. ": config: cuda_samples_dir")
   local wanted = config.sample and { config.sample } or config.sample_filter
-  samples = wanted and tree.select(samples, wanted, place .. ": config: " .. (config.sample and "sample" or "sample_filter")) or samples
+  samples = wanted
+      and tree.select(samples, wanted, place .. ": config: " .. (config.sample and "sample" or "sample_filter"))
+    or samples
   for _, sample in ipairs(samples) do
     if (config.build_system or "auto") == "auto" or sample[config.build_system] then
       return samples
     end
   end
-  return problem.raise(place .. ": config: build_system", "none of the samples can be built with %s", config.build_system)
+  return problem.raise(
+    place .. ": config: build_system",
+    "none of the samples can be built with %s",
+    config.build_system
+  )
 end
 
 ---@param family Family

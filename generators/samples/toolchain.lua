@@ -82,7 +82,11 @@ function toolchain.check_placeholders(data, place)
   end
   template.replace(data, function(key)
     if not key or not (tables.set(placeholders)[key] or key:match("^env%.[%w_]+$")) then
-      problem.raise(place, "%s", spelling.unknown("placeholder", key or "{", tables.join(placeholders, { "env.NAME" })))
+      problem.raise(
+        place,
+        "%s",
+        spelling.unknown("placeholder", key or "{", tables.join(placeholders, { "env.NAME" }))
+      )
     end
     return ""
   end)
@@ -106,8 +110,8 @@ local function fill(templates, values, env)
   for _, source in ipairs(templates) do
     local complete = true
     local result = template.replace(source, function(key)
-      local value = key and (values[key] or key:match("^env%.") and getenv(env, key:sub(5)))
-      complete = complete and value
+      local value = key and (values[key] or key:match("^env%.") and getenv(env, key:sub(5))) or nil
+      complete = complete and value ~= nil
       return value or ""
     end)
     filled[#filled + 1] = complete and result or nil
@@ -164,7 +168,9 @@ local function find_root(data, compiler, env)
     end
     local candidates = { source.path }
     for _, path in ipairs(source.suffix and { assert(host.real_path(compiler)), compiler } or {}) do
-      candidates[#candidates + 1] = path:sub(-#source.suffix - 1) == "/" .. source.suffix and path:sub(1, -#source.suffix - 2) or nil
+      candidates[#candidates + 1] = path:sub(-#source.suffix - 1) == "/" .. source.suffix
+          and path:sub(1, -#source.suffix - 2)
+        or nil
     end
     for _, folder in ipairs(candidates) do
       if host.kind(folder .. "/" .. (data.root_marker or "")) then
@@ -191,7 +197,8 @@ function toolchain.resolve(platform, config, env, scratch)
 
   local architecture_flags = {}
   for sm in config.sms:gmatch("%S+") do
-    architecture_flags = tables.join(architecture_flags, fill(data.architecture_flags, tables.merge(values, { sm = sm }), env))
+    architecture_flags =
+      tables.join(architecture_flags, fill(data.architecture_flags, tables.merge(values, { sm = sm }), env))
   end
   local rewrite = (data.rewrite or compiler[2]) and tables.merge()
   for key, templates in pairs(data.rewrite or {}) do
@@ -211,7 +218,8 @@ function toolchain.resolve(platform, config, env, scratch)
     cmake_args = fill(data.cmake_args, values, env),
     rewrite = rewrite,
     cmake_wrapper = wrapper,
-    cmake_environment = wrapper and fill_environment(tables.merge(data.environment, data.cmake_wrapper.environment), values, env)
+    cmake_environment = wrapper
+        and fill_environment(tables.merge(data.environment, data.cmake_wrapper.environment), values, env)
       or environment,
   }
 end

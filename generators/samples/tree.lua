@@ -69,7 +69,8 @@ local function discover(root, path, found, above)
     end
   end
   if candidate and #found == before then
-    found[#found + 1] = { path = path:sub(2), name = paths.name(path), cmake = cmake, make = make, runs = { {} }, min_gpus = 1 }
+    found[#found + 1] =
+      { path = path:sub(2), name = paths.name(path), cmake = cmake, make = make, runs = { {} }, min_gpus = 1 }
   end
 end
 

@@ -11,14 +11,24 @@ local step_keys = {
   toolkit = { type = "path", help = "the SDK's folder; by default inferred as the platform file says" },
   sms = { type = "architectures", help = "forced on every target; by default the platform's" },
   make_args = { type = "list", of = { type = "string" }, help = "arguments for `make`, in place of the platform's" },
-  timeout_per_sample = { type = "number", min = 0.001, max = 100000, default = 60, help = "seconds for each step: configure, build, each run" },
+  timeout_per_sample = {
+    type = "number",
+    min = 0.001,
+    max = 100000,
+    default = 60,
+    help = "seconds for each step: configure, build, each run",
+  },
   run = {
     type = "choice",
     choices = { "auto", "always", "never" },
     default = "auto",
     help = "`auto` runs the samples if the platform's device is there",
   },
-  reuse = { type = "boolean", default = true, help = "reuse the compiler's detection, and builds whose inputs are unchanged" },
+  reuse = {
+    type = "boolean",
+    default = true,
+    help = "reuse the compiler's detection, and builds whose inputs are unchanged",
+  },
 }
 
 ---@type table<string, Field>
@@ -29,7 +39,12 @@ local summary_keys = {
     filled = true,
     help = "names, or paths under `Samples/`; by default every sample",
   },
-  jobs = { type = "integer", min = 1, max = 65536, help = "the default `-j` of `shakedown run`; by default the CPU count" },
+  jobs = {
+    type = "integer",
+    min = 1,
+    max = 65536,
+    help = "the default `-j` of `shakedown run`; by default the CPU count",
+  },
   min_pass_rate = { type = "number", min = 0, max = 100, help = "fail below this percentage" },
 }
 
@@ -61,7 +76,14 @@ end
 ---@param max_failed? integer
 ---@return Testcase[]
 local function testcases(family, help, own_keys, max_failed)
-  local common = { driver = "sample", needs = {}, timeout = 600, platform = samples_platform, prepare = launch.prepare, metrics = {} }
+  local common = {
+    driver = "sample",
+    needs = {},
+    timeout = 600,
+    platform = samples_platform,
+    prepare = launch.prepare,
+    metrics = {},
+  }
   local metrics = {}
   for index, metric in ipairs(summary_metrics) do
     metrics[index] = { name = family.metric_prefix .. metric[1], unit = metric[2], help = metric[3] }
@@ -71,7 +93,11 @@ local function testcases(family, help, own_keys, max_failed)
     return tables.merge(common, {
       name = family.name .. "." .. name,
       help = step_help .. " It has `sample` and the keys of `PassRate` that concern one sample.",
-      config = tables.merge(step_keys, own_keys, { sample = { type = "string", help = "a path under `Samples/`, or a name" } }),
+      config = tables.merge(
+        step_keys,
+        own_keys,
+        { sample = { type = "string", help = "a path under `Samples/`, or a name" } }
+      ),
       split = function(entry, place)
         return split.step(family, name, entry, place)
       end,
@@ -83,7 +109,12 @@ local function testcases(family, help, own_keys, max_failed)
       name = family.name .. ".PassRate",
       help = help .. " It splits into a `Compile` and a `Run` entry for each, and closes with their summary.",
       config = tables.merge(step_keys, summary_keys, own_keys, {
-        max_failed = { type = "integer", min = 0, default = max_failed, help = "fail if more samples fail without a waiver" },
+        max_failed = {
+          type = "integer",
+          min = 0,
+          default = max_failed,
+          help = "fail if more samples fail without a waiver",
+        },
       }),
       metrics = metrics,
       split = function(entry, place)
@@ -125,7 +156,12 @@ local features = {
 return tables.join(
   testcases(samples, "The share of NVIDIA's CUDA Samples that compile and pass.", {
     cuda_samples_dir = { type = "path", help = "a folder that holds `Samples`; by default the submodule" },
-    build_system = { type = "choice", choices = { "auto", "cmake", "make" }, default = "auto", help = "`auto` takes CMake where a sample has both" },
+    build_system = {
+      type = "choice",
+      choices = { "auto", "cmake", "make" },
+      default = "auto",
+      help = "`auto` takes CMake where a sample has both",
+    },
   }),
   testcases(features, "Shakedown's own probes, one CUDA feature each.", {}, 0)
 )

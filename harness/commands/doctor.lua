@@ -16,7 +16,7 @@ local function add_platform(rows, platform)
   if platform.device then
     local devices = machine.devices(platform)
     local found = devices.names[1] and ("%d × %s"):format(#devices.names, devices.names[1])
-    rows[#rows + 1] = { platform.name .. " device", found or "none: " .. devices.problem }
+    rows[#rows + 1] = { platform.name .. " device", found or ("none: " .. devices.problem) }
   end
   if platform.toolchain then
     local compiler, reason = toolchain.find_compiler(platform, {}, {})

@@ -29,6 +29,7 @@ return {
   help = "Run one entry of a plan, such as build/entries, and write its result. CTest calls this.",
   least = 2,
   most = 2,
+  brief = true,
   main = function(operands)
     local folder = paths.absolute(operands[1])
     local header, run = store.header(folder), runs.current(folder)

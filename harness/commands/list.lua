@@ -13,7 +13,7 @@ local function as_json(entry)
     params = entry.params,
     config = entry.config,
     env = entry.env,
-    ranks = 1,
+    ranks = 1, -- every testcase is one process
     command = entry.command,
   })
 end

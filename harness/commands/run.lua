@@ -58,10 +58,21 @@ local function run_shards(entries, job)
   local watcher, clean = progress.watcher(#entries, job.verbose), true
   for number, shard in ipairs(emit.shards(entries)) do
     local folder = ("%s/shards/%d"):format(job.folder, number)
-    paths.write(folder .. "/CTestTestfile.cmake", emit.tests(shard, { executable = build.executable, plan = job.folder }))
+    paths.write(
+      folder .. "/CTestTestfile.cmake",
+      emit.tests(shard, { executable = build.executable, plan = job.folder })
+    )
     local resources = job.run.folder .. "/resources.json"
     local outcome = host.run({
-      arguments = { job.ctest, "-j", tostring(job.jobs), "--no-tests=error", "--resource-spec-file", resources, job.verbose and "-V" or nil },
+      arguments = {
+        job.ctest,
+        "-j",
+        tostring(job.jobs),
+        "--no-tests=error",
+        "--resource-spec-file",
+        resources,
+        job.verbose and "-V" or nil,
+      },
       directory = folder,
       environment = { [runs.VARIABLE] = job.run.id, CTEST_OUTPUT_ON_FAILURE = false, CLICOLOR_FORCE = false },
       grace = CTEST_GRACE,
@@ -80,12 +91,15 @@ end
 ---@param run Run
 ---@return Result[]
 local function collect(entries, run)
-  local list = {}
+  local list, started = {}, tables.set(runs.started(run))
   for index, entry in ipairs(entries) do
     local result = results.read(entry.path)
     if not result or result.run ~= run.id then
       result = results.new(entry, run)
       result.error_msg = "its result was removed, or replaced by another run's"
+    elseif result.unfinished and result.status == "not_run" and started[entry.path] then
+      result = results.killed(entry, run)
+      results.write(entry.path, result)
     end
     list[index] = result
   end
@@ -120,13 +134,14 @@ local function main(files, options)
   for file, content in pairs(plan_files) do
     paths.write(folder .. "/" .. file, content)
   end
-  local run = runs.begin(folder, header, id)
+  local run = runs.begin(folder, header, id, true)
   host.catch_interrupts()
   for _, entry in ipairs(entries) do -- however this run ends, no earlier result stands in for its own
     results.write(entry.path, results.new(entry, run))
   end
 
-  local clean = run_shards(entries, { folder = folder, run = run, ctest = ctest, jobs = jobs, verbose = options.verbose })
+  local clean =
+    run_shards(entries, { folder = folder, run = run, ctest = ctest, jobs = jobs, verbose = options.verbose })
   local outcome = tally.of(collect(entries, run), { strict = strict })
   if not clean and not outcome.objections[1] and outcome.counts.failed == 0 then
     outcome.objections[1] = "CTest did not end well"
@@ -140,7 +155,12 @@ return {
   help = "Generate the entries, run them with CTest, and print the summary.",
   options = tables.join(request.options, {
     { name = "output", value = "DIR", help = "where results go; by default the input's output_dir, else ./output" },
-    { name = "jobs", letter = "j", value = "N", help = "entries at a time; by default the input's jobs, else the CPU count" },
+    {
+      name = "jobs",
+      letter = "j",
+      value = "N",
+      help = "entries at a time; by default the input's jobs, else the CPU count",
+    },
     { name = "strict", help = "count not_run entries and stale waivers as failures" },
     { name = "verbose", help = "show every entry's output, and every reason" },
   }),

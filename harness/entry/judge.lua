@@ -20,7 +20,11 @@ end
 ---@param program string
 local function fail_by_ending(result, outcome, program)
   local by_ending = { timed_out = codes.timeout, interrupted = codes.system, not_started = codes.system }
-  results.fail(result, by_ending[outcome.ending] or codes.generic, program .. " " .. outcome.description .. last_words(outcome.output))
+  results.fail(
+    result,
+    by_ending[outcome.ending] or codes.generic,
+    program .. " " .. outcome.description .. last_words(outcome.output)
+  )
   result.unfinished = outcome.ending == "interrupted" or nil
 end
 
@@ -32,7 +36,12 @@ function judge.command(result, entry, outcome)
   if outcome.status == 0 then
     results.conclude(result, "passed", codes.measured)
   elseif outcome.status == SKIP_STATUS then
-    results.conclude(result, "waived", codes.incompatible, program .. " declined with status 77" .. last_words(outcome.output))
+    results.conclude(
+      result,
+      "waived",
+      codes.incompatible,
+      program .. " declined with status 77" .. last_words(outcome.output)
+    )
   elseif outcome.ending == "not_found" then
     results.conclude(result, "not_run", codes.system, program .. " " .. outcome.description)
   else
@@ -60,9 +69,15 @@ function judge.driver(result, outcome)
   local reply = outcome.status and host.decode(outcome.reply)
   if not results.has_verdict(reply) then
     if outcome.status == 0 then
-      return results.fail(result, codes.internal, "the driver exited with status 0 without a result" .. last_words(outcome.output))
+      results.fail(
+        result,
+        codes.internal,
+        "the driver exited with status 0 without a result" .. last_words(outcome.output)
+      )
+    else
+      fail_by_ending(result, outcome, "the driver")
     end
-    return fail_by_ending(result, outcome, "the driver")
+    return
   end
 
   result.metrics, result.checked, result.cause = reply.metrics, reply.checked, reply.cause

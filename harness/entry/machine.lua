@@ -33,8 +33,8 @@ function machine.devices(platform)
   if not probe then
     return { names = {}, problem = "the platform has none" }
   end
-  local files = probe.files and host.count_paths(probe.files)
-  if files == 0 then
+  local files = probe.files and host.count_paths(probe.files) or 0
+  if probe.files and files == 0 then
     return { names = {}, problem = "nothing matches " .. probe.files }
   elseif probe.libraries[1] then
     return ask_libraries(probe)

@@ -74,7 +74,7 @@ function results.new(entry, run)
     labels = entry.labels,
     status = "not_run",
     result_code = results.codes.system,
-    error_msg = "the run ended before this entry started",
+    error_msg = "the run did not get to the end of this entry",
     unfinished = true,
     time = os.date("%Y-%m-%d %H:%M:%S") --[[@as string]],
     duration = 0,
@@ -105,6 +105,20 @@ function results.fail(result, code, message)
   end
   result.failures = result.failures or {}
   table.insert(result.failures, message)
+end
+
+---The result of an entry whose supervisor could write no other.
+---@param entry StoredEntry
+---@param run Run
+---@return Result
+function results.killed(entry, run)
+  local result = results.new(entry, run)
+  results.fail(
+    result,
+    results.codes.system,
+    "the entry started and did not finish: it was killed, or is still running"
+  )
+  return result
 end
 
 ---@param path string

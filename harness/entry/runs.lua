@@ -6,6 +6,7 @@ local problem = require("generators.problem")
 ---@class Run
 ---@field id string
 ---@field machine Machine
+---@field prefilled? boolean each of its entries already has an unfinished result
 ---@field folder? string absent for an entry that is run by hand
 
 local runs = {}
@@ -35,12 +36,14 @@ end
 ---@param plan string the plan's folder
 ---@param header Header
 ---@param id string
+---@param prefilled? boolean
 ---@return Run
-function runs.begin(plan, header, id)
+function runs.begin(plan, header, id, prefilled)
   local folder, machine = plan .. "/runs/" .. id, require("harness.entry.machine").survey(header.platforms)
-  paths.write(folder .. "/machine.json", host.encode(machine))
+  local run = { id = id, folder = folder, machine = machine, prefilled = prefilled }
+  paths.write(folder .. "/run.json", host.encode(run))
   paths.write(folder .. "/resources.json", resources(machine))
-  return { id = id, folder = folder, machine = machine }
+  return run
 end
 
 ---The run of this plan that the calling CTest belongs to.
@@ -48,9 +51,7 @@ end
 ---@return Run?
 function runs.current(plan)
   local id = os.getenv(runs.VARIABLE) or ""
-  local folder = plan .. "/runs/" .. id
-  local machine = id ~= "" and paths.read_json(folder .. "/machine.json")
-  return machine and { id = id, folder = folder, machine = machine } or nil
+  return id ~= "" and paths.read_json(("%s/runs/%s/run.json"):format(plan, id)) or nil
 end
 
 ---@param run Run

@@ -18,7 +18,7 @@ local problem = require("generators.problem")
 
 local store = {}
 
-local BUCKET_SIZE = 32
+local BUCKET_SIZE = 16
 
 ---@param name string
 ---@param buckets integer
@@ -33,7 +33,10 @@ end
 function store.complete(entry, output_of)
   local names, plan, tables = require("generators.names"), require("generators.plan"), require("generators.tables")
   local function locate(some)
-    return { path = output_of(some) .. "/" .. (some.result or names.result_file(some.entry)), fingerprint = plan.fingerprint(some) }
+    return {
+      path = output_of(some) .. "/" .. (some.result or names.result_file(some.entry)),
+      fingerprint = plan.fingerprint(some),
+    }
   end
   local stored = tables.merge(entry, locate(entry), { output = output_of(entry), members = entry.members and {} })
   for index, member in ipairs(entry.members or {}) do
@@ -48,7 +51,8 @@ end
 ---@return table<string, string> files by their path in the plan's folder
 ---@return Header
 function store.files(entries, output, strict)
-  local header = { output = output, strict = strict, platforms = host.object({}), buckets = #entries // BUCKET_SIZE + 1 }
+  local header =
+    { output = output, strict = strict, platforms = host.object({}), buckets = #entries // BUCKET_SIZE + 1 }
   local buckets = {}
   for _, entry in ipairs(entries) do
     local file, record = bucket_file(entry.entry, header.buckets), {}

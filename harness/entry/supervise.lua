@@ -93,7 +93,8 @@ local function driver_command(entry, result, context, environment)
     program = program .. "-" .. (entry.platform.backend or entry.platform.name)
   end
   if not host.is_program(build.bin .. "/" .. program) then
-    return nil, ("this build has no %s driver for the platform %s (%s)"):format(definition.driver, entry.platform.name, program)
+    return nil,
+      ("this build has no %s driver for the platform %s (%s)"):format(definition.driver, entry.platform.name, program)
   end
 
   local launch = definition.prepare and definition.prepare(entry, context) or {}
@@ -115,7 +116,8 @@ end
 ---@return Command? command, string? reason why there is none
 local function command_for(entry, result, run)
   local devices = run.machine.devices[entry.platform.name]
-  local context = { run = run, devices = devices, no_device = lacks_devices(entry, devices), work = entry.output .. "/.work" }
+  local context =
+    { run = run, devices = devices, no_device = lacks_devices(entry, devices), work = entry.output .. "/.work" }
   local environment = environment_for(entry, result, devices)
   local partial = entry.members and gather(entry, context)
   result.partial = partial and true
@@ -153,9 +155,9 @@ end
 ---@return Result result, string output
 function supervise.entry(entry, run)
   -- Nothing can be written after SIGKILL, so the verdict for that case goes first.
-  local killed = results.new(entry, run)
-  results.fail(killed, results.codes.system, "the entry started and did not finish: it was killed, or it is still running")
-  results.write(entry.path, killed)
+  if not run.prefilled then
+    results.write(entry.path, results.killed(entry, run))
+  end
   runs.note_start(run, entry.path)
 
   local result, output = results.new(entry, run), ""

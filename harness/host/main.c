@@ -7,17 +7,20 @@
 
 static const char boot[] = "local host = require('host')\n"
                            "package.searchers = { function(name)\n"
-                           "  local path = name:gsub('%.', '/') .. '.lua'\n"
-                           "  local source = host.resource(path)\n"
-                           "  return source and assert(load(source, '@' .. path, 't'))\n"
+                           "  local code = host.resource(name:gsub('%.', '/') .. '.lua')\n"
+                           "  return code and assert(load(code, name, 'b'))\n"
                            "end }\n"
                            "return require('harness.cli').main({ ... })\n";
 
+/* Never closed: freeing a large plan piece by piece takes long, and the process is ending anyway. */
+lua_State *host_state;
+
 int main(int argc, char **argv)
 {
-    lua_State *L = luaL_newstate();
+    lua_State *L = host_state = luaL_newstate();
     if (!L || !lua_checkstack(L, argc + LUA_MINSTACK))
         return 1;
+    lua_gc(L, LUA_GCSTOP); /* see harness/cli.lua */
     luaL_openlibs(L);
     luaL_requiref(L, "host", luaopen_host, 0);
     luaL_loadbuffer(L, boot, strlen(boot), "=boot");
@@ -29,6 +32,5 @@ int main(int argc, char **argv)
         status = (int)lua_tointeger(L, -1);
     else
         fprintf(stderr, "shakedown: internal error: %s\n", lua_tostring(L, -1));
-    lua_close(L);
     return status;
 }

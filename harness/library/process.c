@@ -1,5 +1,6 @@
 #include "process.h"
 #include "descendants.h"
+#include "launch.h"
 #include "text.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,54 +57,15 @@ int sd_interrupted(void)
     return caught_signal;
 }
 
-static _Noreturn void become(const sd_command *command, int output, int reply, int failure)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    signal(SIGTERM, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(command->reply_limit ? reply : output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-
-    const char *name;
-    json_t *value;
-    json_object_foreach (command->environment, name, value) {
-        if (json_is_string(value))
-            setenv(name, json_string_value(value), 1);
-        else
-            unsetenv(name);
-    }
-
-    size_t count = json_array_size(command->arguments);
-    const char **arguments = sd_allocated(calloc(count + 1, sizeof *arguments));
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = json_string_value(json_array_get(command->arguments, i));
-    errno = EINVAL;
-    if (arguments[0] && (!command->directory || chdir(command->directory) == 0))
-        execvp(arguments[0], (char *const *)arguments);
-    int cause = errno;
-    _exit(write(failure, &cause, sizeof cause) < 0 ? 126 : 127);
-}
-
 /* Returns 0, or the errno that kept the program from starting. */
 static int start(child *self)
 {
-    int output[2] = {-1, -1}, reply[2] = {-1, -1}, failure[2] = {-1, -1};
-    bool piped = !pipe2(output, O_CLOEXEC) && !pipe2(reply, O_CLOEXEC) && !pipe2(failure, O_CLOEXEC);
-    self->pid = piped ? fork() : -1;
-    if (self->pid == 0)
-        become(self->command, output[1], reply[1], failure[1]);
-
-    int cause = self->pid < 0 ? errno : 0;
+    int output[2] = {-1, -1}, reply[2] = {-1, -1};
+    bool apart = self->command->reply_limit;
+    bool piped = pipe2(output, O_CLOEXEC) == 0 && (!apart || pipe2(reply, O_CLOEXEC) == 0);
+    int cause = piped ? sd_launch(self->command, apart ? reply[1] : output[1], output[1], &self->pid) : errno;
     close(output[1]);
     close(reply[1]);
-    close(failure[1]);
-    if (!cause && read(failure[0], &cause, sizeof cause) > 0)
-        waitpid(self->pid, NULL, 0);
-    close(failure[0]);
     self->streams[OUTPUT] = (struct pollfd){.fd = output[0], .events = POLLIN};
     self->streams[REPLY] = (struct pollfd){.fd = reply[0], .events = POLLIN};
     return cause;

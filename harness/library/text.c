@@ -46,7 +46,7 @@ json_t *sd_json_text(const char *bytes, size_t length)
     if (text)
         return text;
 
-    sd_auto char *clean = sd_allocated(malloc(sizeof replacement * length + 1));
+    char *clean = sd_allocated(malloc(sizeof replacement * length + 1));
     size_t used = 0;
     for (size_t at = 0; at < length;) {
         size_t valid = character_length(bytes + at, length - at);
@@ -55,7 +55,17 @@ json_t *sd_json_text(const char *bytes, size_t length)
         used += written;
         at += valid ? valid : 1;
     }
-    return json_stringn_nocheck(clean, used);
+    text = json_stringn_nocheck(clean, used);
+    free(clean);
+    return text;
+}
+
+const char **sd_string_vector(const json_t *strings)
+{
+    const char **vector = sd_allocated(calloc(json_array_size(strings) + 1, sizeof *vector));
+    for (size_t i = 0; i < json_array_size(strings); i++)
+        vector[i] = json_string_value(json_array_get(strings, i));
+    return vector;
 }
 
 char *sd_shell_words(const json_t *words)

@@ -28,10 +28,14 @@ end
 -- A suite of `true` commands, in hundreds.
 function common.suite(entries)
   local name = entries .. ".lua"
-  common.write(name, ([[
+  common.write(
+    name,
+    ([[
     local function upto(n) local t = {} for i = 1, n do t[i] = i end return t end
-    return { cases = { { testcase = "bench.true.Exit", command = { "true" }, sweep = { a = upto(%d), b = upto(100) } } } }
-  ]]):format(entries // 100))
+    local sweep = { a = upto(%d), b = upto(100) }
+    return { cases = { { testcase = "bench.true.Exit", command = { "true" }, sweep = sweep } } }
+  ]]):format(entries // 100)
+  )
   return name
 end
 

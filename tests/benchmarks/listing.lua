@@ -19,7 +19,9 @@ common.judge("time of 100,000 entries / time of 10,000", large / small, "at most
 common.judge("peak memory of 100,000 entries, in MB", tonumber(timed.output) * 1024 / 1e6, "at most", 500)
 
 if arg[1] then
-  common.write("peer.py", [[
+  common.write(
+    "peer.py",
+    [[
 import reframe as rfm
 import reframe.utility.sanity as sn
 
@@ -31,7 +33,8 @@ class Exit(rfm.RunOnlyRegressionTest):
     valid_prog_environs = ["*"]
     executable = "true"
     sanity_patterns = sn.assert_true(1)
-]])
+]]
+  )
   local seconds, output = common.time({ arg[1], "-c", "peer.py", "--list" })
   assert(output:find("Found 10000 check"))
   print(("ReFrame, 10000 tests: %.1f s"):format(seconds))

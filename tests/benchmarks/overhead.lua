@@ -19,7 +19,12 @@ for _, jobs in ipairs({ "1", tostring(host.system().processors) }) do
     return seconds / entries
   end
   local function ours(entries)
-    return per_entry("shakedown run", entries, { common.shakedown, "run", common.suite(entries), "-j", jobs }, "output")
+    return per_entry(
+      "shakedown run",
+      entries,
+      { common.shakedown, "run", common.suite(entries), "-j", jobs },
+      "output"
+    )
   end
 
   local bare = per_entry("ctest", 2000, { "ctest", "--test-dir", "bare", "-j", jobs }, "bare/Testing")

@@ -23,14 +23,21 @@ local baseline, built = 0, 0
 for index, path in ipairs(config.sample_filter) do
   local folder = "cold/" .. index
   local configure, _, configured = common.time({
-    "cmake", "-S", paths.absolute("samples-driver/wrapper"), "-B", folder, "-DSHAKEDOWN_SMS=80",
-    "-DSHAKEDOWN_TREE=" .. tree, "-DSHAKEDOWN_SAMPLE=" .. path,
+    "cmake",
+    "-S",
+    paths.absolute("samples-driver/wrapper"),
+    "-B",
+    folder,
+    "-DSHAKEDOWN_SMS=80",
+    "-DSHAKEDOWN_TREE=" .. tree,
+    "-DSHAKEDOWN_SAMPLE=" .. path,
   }, true)
   baseline = baseline + configure
   if configured.status == 0 then
     local compile, _, compiled = common.time({ "cmake", "--build", folder, "-j", jobs }, true)
     baseline = baseline + compile
-    built = built + (compiled.status == 0 and paths.read(common.folder .. "/" .. folder .. "/executables.txt") ~= "" and 1 or 0)
+    built = built
+      + (compiled.status == 0 and paths.read(common.folder .. "/" .. folder .. "/executables.txt") ~= "" and 1 or 0)
   end
 end
 

@@ -1,5 +1,5 @@
-/* Linked into the STREAM driver: flips the lowest bit of byte FAULT_BYTE of its result array when the clock is
- * read for the FAULT_READING-th time. The clock is read before and after each kernel. */
+/* Linked into the STREAM driver: flips the lowest bit of byte FAULT_BYTE of its result array when the clock
+ * is read for the FAULT_READING-th time. The clock is read before and after each kernel. */
 #include <stdlib.h>
 
 int real_allocate(void **memory, size_t alignment, size_t size) __asm__("__real_posix_memalign");

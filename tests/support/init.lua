@@ -12,7 +12,8 @@ support.shakedown = support.build .. "/bin/shakedown"
 
 -- The generators, when a test loads them directly, would take the Lua interpreter for the command.
 local build = require("harness.build")
-build.executable, build.bin, build.share = support.shakedown, support.build .. "/bin", support.build .. "/share/shakedown"
+build.executable, build.bin, build.share =
+  support.shakedown, support.build .. "/bin", support.build .. "/share/shakedown"
 
 local scratch, folders = support.build .. "/scratch", 0
 host.remove(scratch)
@@ -46,7 +47,8 @@ Folder.__index = Folder
 
 function support.folder(files, name)
   folders = folders + 1
-  local self = setmetatable({ path = ("%s/%d%s"):format(scratch, folders, name or ""), program = support.shakedown }, Folder)
+  local self =
+    setmetatable({ path = ("%s/%d%s"):format(scratch, folders, name or ""), program = support.shakedown }, Folder)
   self.environment = support.fake_gpus(0) -- the same verdicts on a machine with a GPU
   self:write(tables.merge({ [".keep"] = "" }, files))
   return self
@@ -67,7 +69,13 @@ function Folder:read(name)
 end
 
 function Folder:call(...)
-  local outcome = host.run({ arguments = { ... }, directory = self.path, environment = self.environment, timeout = 600, reply_limit = 1 << 28 })
+  local outcome = host.run({
+    arguments = { ... },
+    directory = self.path,
+    environment = self.environment,
+    timeout = 600,
+    reply_limit = 1 << 28,
+  })
   outcome.text = outcome.reply .. outcome.output
   return outcome
 end
@@ -75,7 +83,10 @@ end
 -- Returns standard output followed by standard error, and then the former alone.
 function Folder:expect(status, ...)
   local outcome = self:call(...)
-  assert(outcome.status == status, ("expected status %d, but it %s:\n%s"):format(status, outcome.description, outcome.text))
+  assert(
+    outcome.status == status,
+    ("expected status %d, but it %s:\n%s"):format(status, outcome.description, outcome.text)
+  )
   return outcome.text, outcome.reply
 end
 
@@ -101,7 +112,8 @@ end
 
 -- By entry name. Every result that any test reads is checked against the schema.
 function Folder:results(output)
-  local results, command = {}, { "/usr/bin/python3", "-W", "ignore", "-m", "jsonschema", support.source .. "/docs/result.schema.json" }
+  local results, command =
+    {}, { "/usr/bin/python3", "-W", "ignore", "-m", "jsonschema", support.source .. "/docs/result.schema.json" }
   for _, file in ipairs(paths.files(self.path .. "/" .. (output or "output"))) do
     assert.is_nil(file:match("%.tmp$"))
     if file:match("%.json$") then

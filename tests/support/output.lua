@@ -5,7 +5,9 @@ return function()
   local words = { success = "ok", pending = "SKIPPED", failure = "FAILED", error = "FAILED" }
 
   busted.subscribe({ "test", "end" }, function(element, _, status)
-    io.stdout:write(("%-7s %s (%.1f s)\n"):format(words[status], handler.getFullName(element), element.duration)):flush()
+    io.stdout
+      :write(("%-7s %s (%.1f s)\n"):format(words[status], handler.getFullName(element), element.duration))
+      :flush()
     return nil, true
   end)
 

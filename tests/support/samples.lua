@@ -43,7 +43,8 @@ endif()
   make = "all:\n\t$(info >>> WARNING - Imaginary not found <<<)\n",
 }
 
-local prologue = '#include <signal.h>\n#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\n#include "common.h"\n'
+local prologue =
+  '#include <signal.h>\n#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\n#include "common.h"\n'
 
 -- `bodies` maps a sample's path to the body of its main(), or to { body, cuda =, optional =, before = }.
 function samples.tree(layout, bodies)
@@ -58,7 +59,11 @@ function samples.tree(layout, bodies)
     local text = sample.optional and optional[layout] or layout == "cmake" and manifest or makefile
     files[folder .. (layout == "cmake" and "CMakeLists.txt" or "Makefile")] =
       text:gsub("%f[%w_]NAME", sample.executable or paths.name(path)):gsub("SOURCE", source)
-    files[folder .. source] = ("%s%s\nint main(int argc, char **argv) { %s }\n"):format(prologue, sample.before or "", sample[1])
+    files[folder .. source] = ("%s%s\nint main(int argc, char **argv) { %s }\n"):format(
+      prologue,
+      sample.before or "",
+      sample[1]
+    )
   end
   return files
 end

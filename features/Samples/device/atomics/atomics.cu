@@ -12,7 +12,8 @@ __global__ void contend(int *cells, float *real_sum, int *tickets)
     atomicMax(&cells[MAXIMUM], index);
     atomicAdd(real_sum, static_cast<float>(pattern(index)));
     tickets[index] = atomicAdd(&cells[TICKET], 1);
-    for (int guess = 0, seen; (seen = atomicCAS(&cells[SWAPPED_SUM], guess, guess + pattern(index))) != guess;)
+    for (int guess = 0, seen;
+         (seen = atomicCAS(&cells[SWAPPED_SUM], guess, guess + pattern(index))) != guess;)
         guess = seen;
 }
 

@@ -9,7 +9,8 @@ __global__ void compute(float *out)
 {
 #if BUILT_FOR_AT_LEAST(800)
     int index = thread_index();
-    out[2 * index] = __bfloat162float(__hmul(__float2bfloat16(static_cast<float>(pattern(index))), __float2bfloat16(large)));
+    out[2 * index] = __bfloat162float(
+        __hmul(__float2bfloat16(static_cast<float>(pattern(index))), __float2bfloat16(large)));
     out[2 * index + 1] = __bfloat162float(__hadd(__float2bfloat16(256.0f), __float2bfloat16(3.0f)));
 #endif
 }

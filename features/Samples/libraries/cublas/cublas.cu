@@ -13,7 +13,8 @@ int main()
     const float alpha = 2, beta = 3;
     cublasHandle_t handle;
     CHECK(cublasCreate(&handle));
-    CHECK(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, rows, columns, depth, &alpha, a.data, rows, b.data, depth, &beta, c.data, rows));
+    CHECK(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, rows, columns, depth, &alpha, a.data, rows, b.data,
+                      depth, &beta, c.data, rows));
     verify("the product", c.read(), [=](int i) {
         int sum = 0;
         for (int k = 0; k < depth; k++)

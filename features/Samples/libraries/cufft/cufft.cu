@@ -18,7 +18,8 @@ int main()
     auto by_definition = [](int i) {
         std::complex<double> sum = 0;
         for (int n = 0; n < length; n++)
-            sum += std::complex<double>(pattern(2 * n), pattern(2 * n + 1)) * std::polar(1.0, -2 * M_PI * n * (i / 2) / length);
+            sum += std::complex<double>(pattern(2 * n), pattern(2 * n + 1)) *
+                   std::polar(1.0, -2 * M_PI * n * (i / 2) / length);
         return i % 2 ? sum.imag() : sum.real();
     };
     verify("the spectrum", signal.read(), by_definition, 1e-2);

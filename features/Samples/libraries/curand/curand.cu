@@ -20,12 +20,14 @@ static std::vector<float> draw()
 int main()
 {
     std::vector<float> first = draw();
-    verify("numbers from 0 to 1", first, [](int) { return 0.5; }, 0.5);
+    verify(
+        "numbers from 0 to 1", first, [](int) { return 0.5; }, 0.5);
     verify("the same seed again", draw(), [&](int i) { return first[i]; });
 
     std::vector<int> histogram(bins);
     for (float value : first)
         histogram[static_cast<int>(value * bins) % bins]++;
-    verify("the histogram", histogram, [](int) { return draws / bins; }, 6 * std::sqrt(draws / bins));
+    verify(
+        "the histogram", histogram, [](int) { return draws / bins; }, 6 * std::sqrt(draws / bins));
     return finish();
 }

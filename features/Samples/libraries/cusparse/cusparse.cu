@@ -20,15 +20,15 @@ int main()
     cusparseSpMatDescr_t matrix;
     cusparseDnVecDescr_t in, out;
     CHECK(cusparseCreate(&handle));
-    CHECK(cusparseCreateCsr(&matrix, count, columns, 2 * count, starts.data, indices.data, entries.data, CUSPARSE_INDEX_32I,
-                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
+    CHECK(cusparseCreateCsr(&matrix, count, columns, 2 * count, starts.data, indices.data, entries.data,
+                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
     CHECK(cusparseCreateDnVec(&in, columns, x.data, CUDA_R_32F));
     CHECK(cusparseCreateDnVec(&out, count, y.data, CUDA_R_32F));
 
     const float one = 1;
     size_t bytes = 0;
-    CHECK(cusparseSpMV_bufferSize(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, in, &one, out, CUDA_R_32F,
-                                  CUSPARSE_SPMV_ALG_DEFAULT, &bytes));
+    CHECK(cusparseSpMV_bufferSize(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, in, &one, out,
+                                  CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, &bytes));
     device_array<char> workspace(bytes + 1);
     CHECK(cusparseSpMV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, in, &one, out, CUDA_R_32F,
                        CUSPARSE_SPMV_ALG_DEFAULT, workspace.data));

@@ -21,13 +21,15 @@ int main()
     CHECK(ncclGroupStart());
     for (int device = 0; device < devices; device++) {
         CHECK(cudaSetDevice(device));
-        CHECK(ncclAllReduce(in[device].data, out[device].data, count, ncclInt, ncclSum, communicators[device], nullptr));
+        CHECK(ncclAllReduce(in[device].data, out[device].data, count, ncclInt, ncclSum, communicators[device],
+                            nullptr));
     }
     CHECK(ncclGroupEnd());
 
     for (int device = 0; device < devices; device++) {
         CHECK(cudaSetDevice(device));
-        verify("the sums", out[device].read(), [=](int i) { return pattern(i) * devices * (devices + 1) / 2; });
+        verify("the sums", out[device].read(),
+               [=](int i) { return pattern(i) * devices * (devices + 1) / 2; });
     }
     for (ncclComm_t communicator : communicators)
         CHECK(ncclCommDestroy(communicator));

@@ -16,7 +16,8 @@ int main()
     CHECK(cudaHostGetDevicePointer(&mapped, host, 0));
     square<<<blocks, threads>>>(mapped);
     settle();
-    verify("host memory", std::vector<int>(host, host + count), [](int i) { return pattern(i) * (pattern(i) + 1); });
+    verify("host memory", std::vector<int>(host, host + count),
+           [](int i) { return pattern(i) * (pattern(i) + 1); });
     CHECK(cudaFreeHost(host));
     return finish();
 }

@@ -17,7 +17,8 @@ int main()
         int *scratch;
         CHECK(cudaMallocAsync(&scratch, count * sizeof(int), stream));
         fill<<<blocks, threads, 0, stream>>>(scratch, round);
-        CHECK(cudaMemcpyAsync(out.data + round * count, scratch, count * sizeof(int), cudaMemcpyDeviceToDevice, stream));
+        CHECK(cudaMemcpyAsync(out.data + round * count, scratch, count * sizeof(int),
+                              cudaMemcpyDeviceToDevice, stream));
         CHECK(cudaFreeAsync(scratch, stream));
     }
     verify("values of each round", out.read(), [](int i) { return pattern(i % count) + i / count; });

@@ -20,8 +20,8 @@ int main()
     settle();
 
     std::vector<int> found(side * side);
-    CHECK(cudaMemcpy2DFromArray(found.data(), side * sizeof(int), resource.res.array.array, 0, 0, side * sizeof(int), side,
-                                cudaMemcpyDeviceToHost));
+    CHECK(cudaMemcpy2DFromArray(found.data(), side * sizeof(int), resource.res.array.array, 0, 0,
+                                side * sizeof(int), side, cudaMemcpyDeviceToHost));
     verify("the array", found, pattern);
     return finish();
 }

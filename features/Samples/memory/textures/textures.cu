@@ -15,8 +15,8 @@ int main()
     cudaResourceDesc resource = {};
     resource.resType = cudaResourceTypeArray;
     CHECK(cudaMallocArray(&resource.res.array.array, &format, side, side));
-    CHECK(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, image.data(), side * sizeof(float), side * sizeof(float), side,
-                              cudaMemcpyHostToDevice));
+    CHECK(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, image.data(), side * sizeof(float),
+                              side * sizeof(float), side, cudaMemcpyHostToDevice));
 
     cudaTextureDesc sampling = {};
     sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
