@@ -2,7 +2,6 @@
 #include "shakedown.h"
 
 #include <math.h>
-#include <omp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -142,13 +141,21 @@ static bool verify(sd_test *test, const stream_arrays *arrays, int kernel)
     return !wrong;
 }
 
+static int count_threads(void)
+{
+    int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+    threads++;
+    return threads;
+}
+
 int main(int argc, char **argv)
 {
     sd_test *test = sd_begin(argc, argv);
     size_t iterations = sd_config_size(test, "iterations");
     stream_arrays arrays =
         allocate(test, sd_config_size(test, "array_size"), sd_config_string(test, "dtype"));
-    sd_auto char *threads = sd_format("%d", omp_get_max_threads());
+    sd_auto char *threads = sd_format("%d", count_threads());
     sd_environment(test, "threads", threads);
 
     for (int kernel = 0; kernel < KERNELS; kernel++) {
