@@ -146,6 +146,14 @@ for _, version in ipairs(versions) do
       support.contains(folder:expect(1, "my build/bin/shakedown", "run"), "(strict)")
     end)
 
+    it("takes a user's platform file, and a semicolon inside a value of SET", function()
+      folder:write({ ["acme.json"] = { name = "acme" } })
+      configure(0, "-DPLATFORM=" .. folder.path .. "/acme.json", "-DSET=size=80;86;run_id=r")
+      ctest(0, "-R", "Pass")
+      local result = folder:results("my build/results")["site.test.Pass"]
+      assert.same({ "acme", "80;86", "r" }, { result.platform, result.config.size, result.run_id })
+    end)
+
     it("says how to get the samples when they are not checked out, and goes on", function()
       local text = configure(0, "-DSUITES=suites")
       assert.equal(

@@ -14,10 +14,10 @@ describe("a sample's build", function()
   it("is reused until a source, a header, the compiler, a flag or sms changes", function()
     local compiler = ('#!/bin/sh\necho "$*" >> "$CALLS"\nexec %s "$@"\n'):format(samples.nvcc)
     local folder = support.folder(samples.tree("make", { ["a/sum"] = body:format(0), ["a/wrong"] = "return gone;" }))
-    folder:write({ ["sdk/nvcc"] = compiler, ["outside/outside.h"] = "#define OUTSIDE 0\n" })
+    folder:write({ ["sdk/bin/nvcc"] = compiler, ["outside/outside.h"] = "#define OUTSIDE 0\n" })
     folder.environment.CALLS = folder.path .. "/calls"
     local config =
-      { compiler = "sdk/nvcc", run = "always", make_args = { "EXTRA=-DFLAG=0 -I" .. folder.path .. "/outside" } }
+      { compiler = "sdk/bin/nvcc", run = "always", make_args = { "EXTRA=-DFLAG=0 -I" .. folder.path .. "/outside" } }
 
     local function run(changes)
       folder:write(tables.merge(changes, { ["s.json"] = samples.suite(config), calls = "" }))
@@ -33,7 +33,8 @@ describe("a sample's build", function()
     assert.same({ 2, 28 }, run({ ["outside/outside.h"] = "#define OUTSIDE 16\n" }))
     config.make_args[1] = config.make_args[1]:gsub("FLAG=0", "FLAG=32")
     assert.same({ 2, 60 }, run())
-    assert.same({ 2, 60 }, run({ ["sdk/nvcc"] = compiler .. "# a new release\n" }))
+    assert.same({ 2, 60 }, run({ ["sdk/bin/nvcc"] = compiler .. "# a new release\n" }))
+    assert.same({ 2, 60 }, run({ ["sdk/lib/libcodegen.so"] = "rebuilt" }))
     config.sms = 86
     assert.same({ 2, 60 }, run())
     folder.environment.NVCC_APPEND_FLAGS = "-DMORE"

@@ -85,6 +85,15 @@ describe("a samples plan", function()
     support.contains(folder:shakedown(2, "run", "s.json"), "test_args.json: twin: args: expected a list")
   end)
 
+  it("gives its jobs to CTest, unless -j is given", function()
+    folder:write({ ["tools/ctest"] = '#!/bin/sh\necho "$*" > "$0.call"\n' })
+    folder:use_cmake(folder.path .. "/tools")
+    support.contains(folder:shakedown(1, "run", "s.json", "--set", "jobs=7"), "7 entries did not finish")
+    assert.matches("^%-j 7 ", folder:read("tools/ctest.call"))
+    folder:shakedown(1, "run", "s.json", "--set", "jobs=7", "-j3")
+    assert.matches("^%-j 3 ", folder:read("tools/ctest.call"))
+  end)
+
   it("is one message when the SDK is missing", function()
     local text = folder:shakedown(1, "run", "s.json", "--set", "compiler=no-such-nvcc")
     support.contains(

@@ -6,6 +6,7 @@ local paths = require("harness.paths")
 local split = require("generators.samples.split")
 local tables = require("generators.tables")
 local toolchain = require("generators.samples.toolchain")
+local watch = require("generators.samples.watch")
 
 local launch = {}
 
@@ -18,45 +19,6 @@ local neutral = {
   CMAKE_BUILD_TYPE = false,
   LC_ALL = "C",
 }
-
-local search_variables = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS "
-  .. "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS EXTRA_NVCCFLAGS EXTRA_CCFLAGS EXTRA_LDFLAGS "
-  .. "CC CXX CUDAHOSTCXX CMAKE_PREFIX_PATH"
-
----Everything outside the samples tree whose change calls for a new build.
----@param tools Toolchain
----@param cmake string?
----@param env table<string, string>
----@return string[]
-local function watched(tools, cmake, env)
-  local found =
-    { "/usr/include", "/usr/local/include", "/etc/ld.so.cache", build.share .. "/sample-wrapper", tools.compiler[1] }
-  found[#found + 1] = cmake
-  found[#found + 1] = tools.root ~= "/usr" and tools.root or nil
-  for _, program in ipairs({
-    "cc",
-    "c++",
-    "gcc",
-    "g++",
-    "make",
-    build.bin .. "/shakedown-sample",
-    build.bin .. "/shakedown-compiler",
-  }) do
-    found[#found + 1] = paths.which(program, env.PATH)
-  end
-
-  local texts = tables.join({ table.unpack(tools.compiler, 2) }, tools.make_args)
-  for name in search_variables:gmatch("%S+") do
-    texts[#texts + 1] = env[name] or os.getenv(name)
-  end
-  for _, text in ipairs(texts) do
-    for word in text:gmatch("[^%s:;,='\"]+") do
-      local path = word:match("^%-?%a*(/[^/]+/.+)") -- "-I/opt/x" but not all of "/usr"
-      found[#found + 1] = path and (word:sub(1, 1) == "-" or word == path) and path or nil
-    end
-  end
-  return found
-end
 
 ---@param entry Entry
 ---@param tools Toolchain
@@ -78,7 +40,7 @@ local function step_input(entry, tools, context, work)
     cmake_args = tools.cmake_args,
     cmake_picks_compiler = tools.cmake_wrapper ~= nil,
     compiler_environment = tables.merge(neutral, tools.environment),
-    watch = watched(tools, cmake, entry.env),
+    watch = watch.list(tools, cmake, entry.env),
   }
   return tables.merge(setup, {
     step = input.step,

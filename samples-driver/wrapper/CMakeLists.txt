@@ -7,7 +7,7 @@ cmake_minimum_required(VERSION 3.25)
 
 string(REPLACE " " ";" shakedown_sms "${SHAKEDOWN_SMS}")
 set(shakedown_numeric FALSE)
-if(SHAKEDOWN_SMS MATCHES "^[0-9 ]+$") # CMake refuses other names here, though not on a target
+if(SHAKEDOWN_SMS MATCHES "^([0-9]+a? ?)+$") # CMake refuses other names here, though not on a target
   set(shakedown_numeric TRUE)
   set(CMAKE_CUDA_ARCHITECTURES ${shakedown_sms})
 endif()

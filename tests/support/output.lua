@@ -12,7 +12,7 @@ return function()
   end)
 
   busted.subscribe({ "suite", "end" }, function()
-    for _, list in ipairs({ handler.pendings, handler.failures, handler.errors }) do
+    for _, list in ipairs({ handler.failures, handler.errors }) do
       for _, item in ipairs(list) do
         print(("\n%s\n%s"):format(item.name, tostring(item.message)))
       end
