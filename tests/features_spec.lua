@@ -26,7 +26,7 @@ describe("the feature probes", function()
 
   it("all compile and link in a cpu build, which does not run them", function()
     local folder = support.folder()
-    folder:shakedown(0, "run", suite, "--set", "timeout_per_sample=300")
+    folder:shakedown(0, "run", suite)
     local summary = folder:results()[SUMMARY]
     local metrics = support.metrics(summary)
     assert.is_true(metrics.compile_passed >= 24)

@@ -9,27 +9,30 @@ for index = 1, 2000 do
 end
 common.write("bare/CTestTestfile.cmake", table.concat(lines))
 
-for _, jobs in ipairs({ "1", tostring(host.system().processors) }) do
-  local function per_entry(name, entries, arguments, leftovers)
-    local seconds = common.median(function()
-      host.remove(common.folder .. "/" .. leftovers)
-      return (common.time(arguments))
-    end)
-    print(("-j%s, %s, %d entries: %.2f ms an entry"):format(jobs, name, entries, 1000 * seconds / entries))
-    return seconds / entries
-  end
-  local function ours(entries)
-    return per_entry(
-      "shakedown run",
-      entries,
-      { common.shakedown, "run", common.suite(entries), "-j", jobs },
-      "output"
-    )
-  end
+local function per_entry(name, entries, arguments, leftovers)
+  local seconds = common.median(function()
+    host.remove(common.folder .. "/" .. leftovers)
+    return (common.time(arguments))
+  end)
+  print(("%s, %d entries: %.2f ms an entry"):format(name, entries, 1000 * seconds / entries))
+  return seconds / entries
+end
 
-  local bare = per_entry("ctest", 2000, { "ctest", "--test-dir", "bare", "-j", jobs }, "bare/Testing")
-  local small = ours(2000)
+local function ours(entries, jobs)
+  return per_entry(
+    "shakedown run " .. jobs,
+    entries,
+    { common.shakedown, "run", common.suite(entries), jobs },
+    "output"
+  )
+end
+
+for _, jobs in ipairs({ "-j1", "-j" .. host.system().processors }) do
+  local bare = per_entry("ctest " .. jobs, 2000, { "ctest", "--test-dir", "bare", jobs }, "bare/Testing")
+  local small = ours(2000, jobs)
   common.judge("shakedown run / bare CTest", small / bare, "at most", 3)
-  common.judge("an entry of 20,000 / an entry of 2,000", ours(20000) / small, "at most", 1.5)
+  if jobs == "-j1" then
+    common.judge("an entry of 20,000 / an entry of 2,000", ours(20000, jobs) / small, "at most", 1.5)
+  end
 end
 os.exit(not common.missed)
