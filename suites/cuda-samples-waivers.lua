@@ -28,6 +28,14 @@ local removed_in_cuda_13 = {
     ]],
   },
   {
+    reason = "CUDA 13 removed the NPP functions that take no stream context",
+    cause = "undeclared symbol nppi*",
+    samples = [[
+      FilterBorderControlNPP boxFilterNPP cannyEdgeDetectorNPP freeImageInteropNPP histEqualizationNPP
+      watershedSegmentationNPP
+    ]],
+  },
+  {
     reason = "CUDA 13 takes a cudaMemLocation where it took a device number",
     cause = "no conversion to cudaMemLocation",
     samples = "UnifiedMemoryPerf conjugateGradientMultiDeviceCG",
