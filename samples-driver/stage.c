@@ -35,6 +35,15 @@ static void copy_file(sd_test *test, const char *from, const char *to, mode_t mo
     require(test, close(output) == 0, to);
 }
 
+/* Makes the folder `to`, and lists what `from` has to put in it. */
+static int start_folder(sd_test *test, const char *from, const char *to, struct dirent ***entries)
+{
+    int count = sd_list(from, entries);
+    require(test, count >= 0, from);
+    require(test, sd_make_folders(to), to);
+    return count;
+}
+
 /* A folder that is being mirrored, and the ones above it. */
 typedef struct ancestry {
     struct stat status;
@@ -71,8 +80,7 @@ static void mirror(sd_test *test, const char *from, const char *to, mirror_mode 
         require(test, symlink(from, to) == 0 || errno == EEXIST || errno == ENOTDIR, to);
     } else if (!parent || !is_generated_folder(from)) {
         struct dirent **entries;
-        int count = sd_list(from, &entries);
-        require(test, count >= 0 && sd_make_folders(to), count < 0 ? from : to);
+        int count = start_folder(test, from, to, &entries);
         for (int i = 0; i < count; i++) {
             const char *name = entries[i]->d_name;
             sd_auto char *source = sd_format("%s/%s", from, name), *target = sd_format("%s/%s", to, name);
@@ -102,8 +110,7 @@ static void stage_level(sd_test *test, const char *from, const char *to, const c
     }
     size_t length = strcspn(rest, "/");
     struct dirent **entries;
-    int count = sd_list(from, &entries);
-    require(test, count >= 0 && sd_make_folders(to), count < 0 ? from : to);
+    int count = start_folder(test, from, to, &entries);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         sd_auto char *source = sd_format("%s/%s", from, name), *target = sd_format("%s/%s", to, name);

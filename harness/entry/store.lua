@@ -53,13 +53,11 @@ end
 function store.files(entries, output, strict)
   local header =
     { output = output, strict = strict, platforms = host.object({}), buckets = #entries // BUCKET_SIZE + 1 }
-  local buckets = {}
+  local tables, buckets = require("generators.tables"), {}
   for _, entry in ipairs(entries) do
-    local file, record = bucket_file(entry.entry, header.buckets), {}
-    for key, value in pairs(entry) do
-      record[key] = value
-    end
-    header.platforms[entry.platform.name], record.platform = entry.platform, entry.platform.name
+    local file = bucket_file(entry.entry, header.buckets)
+    local record = tables.merge(entry, { platform = entry.platform.name })
+    header.platforms[entry.platform.name] = entry.platform
     buckets[file] = buckets[file] or {}
     table.insert(buckets[file], ("\n%s\t%s"):format(entry.entry, host.encode(record, "exact")))
   end
