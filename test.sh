@@ -9,7 +9,7 @@ build=$PWD/build-tests
 tools=$build/tools
 
 install_needs "${build_needs[@]}" lua5.4:lua5.4 lua-busted:busted lua-check:luacheck shellcheck:shellcheck \
-  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git
+  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git hipcc:hipcc
 
 # What Debian lacks comes from conda-forge, if there is a client for it. What then stays missing is skipped.
 conda_install() {
@@ -30,6 +30,9 @@ conda_install() {
 
 if conda_install lint lua-language-server=3.17; then
   PATH=$PATH:$tools/lint/bin
+fi
+if conda_install ruff ruff=0.16; then
+  PATH=$PATH:$tools/ruff/bin
 fi
 if conda_install cmake cmake; then
   export SHAKEDOWN_TEST_NEWEST_CMAKE=$tools/cmake/bin

@@ -8,6 +8,7 @@ local tables = require("generators.tables")
 ---@field name string
 ---@field unit string
 ---@field help string
+---@field peak? fun(model: GpuModel, config: table<string, any>): number|false|nil gives it a share of the peak
 
 ---@class Needs
 ---@field processors? integer
@@ -23,6 +24,7 @@ local tables = require("generators.tables")
 ---@field driver string the program is bin/shakedown-<driver>, with -<backend> if it needs a device
 ---@field needs Needs
 ---@field timeout number seconds
+---@field like? string the testcase whose keys and metrics it shares, so that the reference lists them once
 ---@field platform? fun(platform: Platform): Platform the one that it really uses
 ---@field split? fun(entry: Entry, place: string): Entry[] completes an entry, or makes several of it
 ---@field prepare? fun(entry: Entry, context: Context): Launch what only the machine that runs it can say

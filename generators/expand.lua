@@ -24,7 +24,7 @@ local template = require("generators.template")
 ---@field command? string[]
 ---@field directory? string where the command runs
 ---@field extract? table<string, string>
----@field input? table what the testcase's own `split` leaves for its `prepare`
+---@field input? table what the testcase's own `split` leaves for its `prepare`, or else for its driver
 ---@field unavailable? string why it cannot run, where that is known beforehand
 ---@field jobs? integer the `-j` that it suggests
 ---@field after? string an entry that goes first, if it is selected

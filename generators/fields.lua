@@ -16,6 +16,7 @@ local tables = require("generators.tables")
 ---@field min? number
 ---@field max? number
 ---@field choices? string[]
+---@field aliases? table<string, string> other names for the choices
 ---@field of? Field the items of a list or the values of a map
 ---@field item? string what a list's item is called in messages
 ---@field fields? table<string, Field> the keys of a record
@@ -62,8 +63,9 @@ end
 
 ---@type Check
 local function choice(value, field)
+  value = type(value) == "string" and value:lower()
   for _, name in ipairs(field.choices) do
-    if type(value) == "string" and value:lower() == name then
+    if (field.aliases and field.aliases[value] or value) == name then
       return name
     end
   end

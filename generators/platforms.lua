@@ -15,6 +15,7 @@ local toolchain = require("generators.samples.toolchain")
 ---@field backend? string the drivers that run on it
 ---@field device? DeviceProbe absent where the host is the device
 ---@field toolchain? ToolchainData
+---@field backend_toolchain? ToolchainData compiles the back end, where that is not the samples' compiler
 ---@field samples_platform? string the platform that CUDA samples use in its place
 
 ---@class DeviceProbe
@@ -50,6 +51,7 @@ local schema = {
       },
     },
     toolchain = toolchain.schema,
+    backend_toolchain = toolchain.schema,
     samples_platform = text,
   },
 }
@@ -63,8 +65,8 @@ local function check(value, file)
   if device and not (device.libraries[1] and device.functions or not device.libraries[1] and device.files) then
     problem.raise(file .. ": device", 'expected "libraries" with "functions", or "files"')
   end
-  if platform.toolchain then
-    toolchain.check_placeholders(platform.toolchain, file .. ": toolchain")
+  for _, key in ipairs({ "toolchain", "backend_toolchain" }) do
+    toolchain.check_placeholders(platform[key] or {}, file .. ": " .. key)
   end
   platform.name = platform.name:lower()
   return platform

@@ -9,7 +9,8 @@ local tables = require("generators.tables")
 local template = require("generators.template")
 
 ---@alias Params table<string, Scalar>
----@alias Limits table<string, { min: number?, max: number? }>
+---@alias Limit { min: number?, max: number? }
+---@alias Limits table<string, Limit>
 
 ---@class Suite
 ---@field name string

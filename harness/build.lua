@@ -8,6 +8,7 @@ local build = {}
 build.executable = problem.check(host.real_path("/proc/self/exe"))
 local prefix = paths.folder(paths.folder(build.executable))
 build.bin = prefix .. "/bin"
+build.modules = prefix .. "/lib/shakedown"
 build.share = prefix .. "/share/shakedown"
 
 ---@class Settings

@@ -16,7 +16,7 @@ request.options = {
 }
 
 ---@param message string
-local function warn(message)
+function request.warn(message)
   io.stderr:write("warning: ", message, "\n")
 end
 
@@ -55,7 +55,7 @@ function request.plan(files, options, differs)
     default_platform = request.build_platform(),
     platform = options.platform and platforms.choose(options.platform, "--platform"),
     set = set,
-    warn = warn,
+    warn = request.warn,
     differs = differs,
   })
   return plan.select(entries, tables.join(options.label), options.regex)

@@ -20,12 +20,22 @@ set -f
 each '*.c *.h *.cu' clang-format --dry-run --Werror
 each '*.c' clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
 each '*.lua' luacheck --quiet --formatter plain
-each '*.sh run cucc mxcc cmake_maca clang++' shellcheck --external-sources
-if command -v lua-language-server >/dev/null; then
+each '*.sh run cc cucc mxcc cmake_maca clang++' shellcheck --external-sources
+
+# Outside CI, a linter that only conda-forge has may be missing.
+installed() {
+  command -v "$1" >/dev/null && return
+  echo "lint: $1 is not installed, and was SKIPPED" >&2
+  [ -z "${CI:-}" ] || exit 1
+  return 1
+}
+
+if installed ruff; then
+  each '*.py' ruff check --quiet
+  each '*.py' ruff format --quiet --diff
+fi
+if installed lua-language-server; then
   echo "lint: lua-language-server"
   lua-language-server --check . --checklevel Warning --logpath "$build/lua-language-server" >"$build/lua-types.txt" ||
     { tr '\r' '\n' <"$build/lua-types.txt"; exit 1; }
-else
-  echo "lint: lua-language-server is not installed, and was SKIPPED" >&2
-  [ -z "${CI:-}" ] # never in CI
 fi

@@ -11,6 +11,17 @@ set_target_properties(cuda PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CM
 add_executable(idle-driver fakes/idle_driver.c)
 target_link_libraries(idle-driver PRIVATE shakedown-library)
 
-add_executable(faulty-stream ../kernels/hardware/stream.c fakes/stream_fault.c)
-target_link_libraries(faulty-stream PRIVATE shakedown-library OpenMP::OpenMP_C)
-target_link_options(faulty-stream PRIVATE LINKER:--wrap=posix_memalign,--wrap=sd_seconds)
+add_library(gpu-modules MODULE fakes/gpu_modules.c)
+target_include_directories(gpu-modules PRIVATE ../kernels/device)
+target_compile_definitions(gpu-modules PRIVATE CPU_MODULES="${PROJECT_BINARY_DIR}/lib/shakedown/cpu")
+target_link_libraries(gpu-modules PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(check-numbers check_numbers.c ../kernels/device/cpu/convert.c)
+target_link_libraries(check-numbers PRIVATE shakedown-kernels)
+
+if(TARGET shakedown-cpu-gemm)
+  pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET openblas)
+  add_executable(host-peers benchmarks/host_peers.c)
+  target_compile_options(host-peers PRIVATE -O3 -march=native)
+  target_link_libraries(host-peers PRIVATE PkgConfig::OPENBLAS OpenMP::OpenMP_C m)
+endif()

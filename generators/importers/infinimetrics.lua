@@ -23,18 +23,26 @@ local device_fields = {
   accelerator = { type = "string" },
   gpu_platform = { type = "string" },
   cpu_only = { type = "boolean" },
+  device_ids = { type = "any" },
 }
 
 ---Their files carry keys that nothing reads. One that looks like a slip is kept, to be refused later.
 ---@param value table<string, any>
----@param known table<string, any>
+---@param known table<string, Field>
 ---@param place string
 ---@param warn Warn
 ---@return table<string, any>
 local function without_foreign_keys(value, known, place, warn)
   local kept, ours = {}, tables.keys(known)
   for key, member in tables.sorted(value) do
-    if known[key] or spelling.resembles(key, ours) then
+    local inner = known[key] and known[key].type == "list" and tables.is_list(member) and known[key].of.fields
+    if inner then
+      kept[key] = {}
+      for index, item in ipairs(member) do
+        local at = ("%s: %s: item %d"):format(place, key, index)
+        kept[key][index] = tables.is_map(item) and without_foreign_keys(item, inner, at, warn) or item
+      end
+    elseif known[key] or spelling.resembles(key, ours) then
       kept[key] = member
     else
       warn(("%s: ignoring the unknown key %s"):format(place, host.encode(key)))
@@ -55,8 +63,9 @@ end
 ---@param requested any[]
 ---@param testcase Testcase
 ---@param place string
+---@return Limits limits without bounds, which fail a result that lacks their metric
 local function check_metrics(requested, testcase, place)
-  local offered = {}
+  local offered, limits = {}, tables.merge()
   for index, metric in ipairs(testcase.metrics) do
     offered[index] = metric.name
   end
@@ -66,7 +75,9 @@ local function check_metrics(requested, testcase, place)
     if not tables.set(offered)[name] then
       problem.raise(at, "%s does not report %s; it reports %s", testcase.name, name, table.concat(offered, ", "))
     end
+    limits[name] = tables.merge()
   end
+  return limits
 end
 
 ---@param value any
@@ -82,12 +93,15 @@ local function import_one(value, file, place, warn)
   end
   local input = check_leniently(top, input_fields, place, warn)
   local testcase = catalogue.get(input.testcase:match("^[^.]*%.[^.]*%.[^.]*") or input.testcase, place)
-  check_metrics(input.metrics, testcase, place)
+  local limits = check_metrics(input.metrics, testcase, place)
 
   if tables.is_map(config.device) then
     local at = place .. ": config: device"
     local device = check_leniently(fields.check(object, config.device, at), device_fields, at, warn)
     config.device = device.cpu_only and "cpu" or device.accelerator or device.gpu_platform
+    config.device_ids = config.device_ids
+      or not device.cpu_only and testcase.config.device_ids and device.device_ids
+      or nil
   end
   local keys = tables.merge(catalogue.keys(testcase), { output_dir = { type = "path" } })
   config = without_foreign_keys(config, keys, place .. ": config", warn)
@@ -96,6 +110,7 @@ local function import_one(value, file, place, warn)
 
   local case = { testcase = testcase.name, config = config, rows = { { run_id = input.run_id } } }
   local imported = suite.check({ cases = { case } }, file, place)
+  imported.cases[1].limits = limits
   imported.output = output
   imported.dashboard = true
   return imported

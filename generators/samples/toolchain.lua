@@ -15,6 +15,7 @@ local template = require("generators.template")
 ---@field roots { variable: string?, suffix: string?, path: string? }[]
 ---@field root_marker? string
 ---@field architecture_flags Templates
+---@field detects_architecture? boolean without those flags, it compiles for the devices that are present
 ---@field environment EnvironmentData
 ---@field run_environment EnvironmentData
 ---@field make_args Templates
@@ -53,6 +54,7 @@ toolchain.schema = {
     },
     root_marker = text,
     architecture_flags = texts,
+    detects_architecture = { type = "boolean" },
     environment = variables,
     run_environment = variables,
     make_args = texts,
@@ -80,7 +82,7 @@ function toolchain.check_placeholders(data, place)
     end
     return
   end
-  template.replace(data, function(key)
+  template.replace(tostring(data), function(key)
     if not key or not (tables.set(placeholders)[key] or key:match("^env%.[%w_]+$")) then
       problem.raise(
         place,

@@ -54,8 +54,12 @@ local function print_reference()
   print_markdown_table(config_table(catalogue.common))
   for _, testcase in ipairs(catalogue.all) do
     print(("\n## %s\n\n%s"):format(testcase.name, testcase.help))
-    print_markdown_table(config_table(testcase.config))
-    print_markdown_table(metric_table(testcase))
+    if testcase.like then
+      print(("Its keys and metrics are those of `%s`."):format(testcase.like))
+    else
+      print_markdown_table(config_table(testcase.config))
+      print_markdown_table(metric_table(testcase))
+    end
   end
 end
 

@@ -80,7 +80,8 @@ function judge.driver(result, outcome)
     return
   end
 
-  result.metrics, result.checked, result.cause = reply.metrics, reply.checked, reply.cause
+  result.metrics, result.checked, result.cause, result.devices =
+    reply.metrics, reply.checked, reply.cause, reply.devices
   result.reproduce = reply.reproduce or result.reproduce
   for key, value in pairs(reply.environment or {}) do
     result.environment[key] = value
@@ -96,6 +97,33 @@ function judge.driver(result, outcome)
   end
 end
 
+---@param figure Figure
+---@return string
+local function whose(figure)
+  local link = figure.peer and (" to GPU %d"):format(figure.peer) or ""
+  return figure.device and ("GPU %d%s: "):format(figure.device, link) or ""
+end
+
+---@param result Result
+---@param metric Measurement
+---@param limit Limit
+local function hold_to(result, metric, limit)
+  for _, figure in ipairs(metric.devices or { metric }) do
+    local miss
+    if type(figure.value) ~= "number" then
+      miss = next(limit) and "has a limit but is not a number"
+    elseif figure.value < (limit.min or -math.huge) then
+      miss = ("is %.15g, below the minimum of %.15g"):format(figure.value, limit.min)
+    elseif figure.value > (limit.max or math.huge) then
+      miss = ("is %.15g, above the maximum of %.15g"):format(figure.value, limit.max)
+    end
+    if miss then
+      results.fail(result, codes.generic, ("%s%s %s"):format(whose(figure), metric.name, miss))
+    end
+  end
+end
+
+---Holds each device's figure to the limits. One without bounds only asks for its metric.
 ---@param result Result
 ---@param limits Limits
 function judge.limits(result, limits)
@@ -107,19 +135,16 @@ function judge.limits(result, limits)
     by_name[metric.name] = metric
   end
   for name, limit in tables.sorted(limits) do
-    local metric, miss = by_name[name], nil
-    if not metric then
+    if by_name[name] then
+      hold_to(result, by_name[name], limit)
+    else
       local reported = table.concat(tables.keys(by_name), ", ")
-      miss = "has a limit but was not reported" .. (reported ~= "" and "; these were: " .. reported or "")
-    elseif type(metric.value) ~= "number" then
-      miss = "has a limit but is not a number"
-    elseif metric.value < (limit.min or -math.huge) then
-      miss = ("is %.15g, below the minimum of %.15g"):format(metric.value, limit.min)
-    elseif metric.value > (limit.max or math.huge) then
-      miss = ("is %.15g, above the maximum of %.15g"):format(metric.value, limit.max)
-    end
-    if miss then
-      results.fail(result, codes.generic, name .. " " .. miss)
+      local miss = (next(limit) and " has a limit" or " was asked for") .. " but was not reported"
+      results.fail(
+        result,
+        next(limit) and codes.generic or codes.config,
+        name .. miss .. (reported ~= "" and "; these were: " .. reported or "")
+      )
     end
   end
 end

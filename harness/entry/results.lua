@@ -4,11 +4,19 @@ local paths = require("harness.paths")
 
 ---@alias Status "passed"|"failed"|"waived"|"not_run"|"xfail"
 
----@class Measurement
+---@class Figure
+---@field value any
+---@field device? integer
+---@field peer? integer the other end of a link
+
+---@class Measurement: Figure
 ---@field name string
 ---@field type string
----@field value any
 ---@field unit string
+---@field devices? Figure[]
+---@field raw_data_url? string
+---@field columns? string a series as a driver gives it
+---@field rows? number[][]
 
 ---@class WaiverUse
 ---@field source string
@@ -35,6 +43,7 @@ local paths = require("harness.paths")
 ---@field config table<string, any>
 ---@field environment table<string, string>
 ---@field metrics Measurement[]
+---@field devices? { device: integer, name: string, pci_id: string? }[]
 ---@field failures? string[]
 ---@field checked? integer
 ---@field cause? string

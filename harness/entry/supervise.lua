@@ -16,6 +16,7 @@ local runs = require("harness.entry.runs")
 ---@field unavailable? string why the entry cannot run
 ---@field resolved? table<string, any> config that was left to this machine
 ---@field input? table<string, any> more keys for the driver
+---@field defaults? table<string, string> variables for the driver, unless they are set
 
 local supervise = {}
 
@@ -97,10 +98,13 @@ local function driver_command(entry, result, context, environment)
       ("this build has no %s driver for the platform %s (%s)"):format(definition.driver, entry.platform.name, program)
   end
 
-  local launch = definition.prepare and definition.prepare(entry, context) or {}
+  local launch = definition.prepare and definition.prepare(entry, context) or { input = entry.input }
   result.config = tables.merge(entry.config, launch.resolved)
   if launch.unavailable then
     return nil, launch.unavailable
+  end
+  for name, value in pairs(launch.defaults or {}) do
+    environment[name] = environment[name] or not os.getenv(name) and value or nil
   end
   return {
     arguments = { build.bin .. "/" .. program, host.encode(tables.merge(result.config, launch.input)) },
@@ -144,7 +148,12 @@ local function execute(entry, result, command)
   if entry.command then
     judge.command(result, entry, outcome)
   else
+    local metrics = require("harness.entry.metrics")
     judge.driver(result, outcome)
+    metrics.store_series(result, entry.path)
+    if result.devices then
+      metrics.add_shares_of_peak(result, require("generators.catalogue").get(entry.testcase, entry.entry))
+    end
   end
   judge.limits(result, entry.limits)
   return outcome.output

@@ -1,5 +1,7 @@
 #include "test.h"
 
+#include <string.h>
+
 json_t *sd_config_optional(sd_test *test, const char *key)
 {
     json_t *value = json_object_get(test->config, key);
@@ -28,6 +30,26 @@ size_t sd_config_size(sd_test *test, const char *key)
     const json_t *value = sd_config_optional(test, key);
     expect(test, key, json_integer_value(value) > 0, "a whole number above 0");
     return (size_t)json_integer_value(value);
+}
+
+size_t sd_config_count(sd_test *test, const char *key)
+{
+    const json_t *value = sd_config_optional(test, key);
+    expect(test, key, json_is_integer(value) && json_integer_value(value) >= 0, "a whole number");
+    return (size_t)json_integer_value(value);
+}
+
+int sd_config_choice(sd_test *test, const char *key, const char *const *names)
+{
+    const char *value = sd_config_string(test, key);
+    json_auto_t *list = json_array();
+    for (int i = 0; names[i]; i++) {
+        if (strcmp(names[i], value) == 0)
+            return i;
+        json_array_append_new(list, json_string(names[i]));
+    }
+    sd_auto char *words = sd_shell_words(list);
+    sd_abort(test, SD_CONFIG_ERROR, "config.%s: expected one of %s, found %s", key, words, value);
 }
 
 double sd_config_number(sd_test *test, const char *key)

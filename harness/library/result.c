@@ -1,6 +1,5 @@
 #include "test.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -60,6 +59,11 @@ void sd_abort(sd_test *test, sd_code code, const char *format, ...)
     va_start(arguments, format);
     add_failure(test, code, message(format, arguments));
     va_end(arguments);
+    sd_exit(test);
+}
+
+void sd_exit(sd_test *test)
+{
     _Exit(sd_end(test));
 }
 
@@ -84,24 +88,6 @@ void sd_checked(sd_test *test, size_t count)
     test->checked += count;
 }
 
-void sd_metric(sd_test *test, const char *name, double value, const char *unit)
-{
-    if (!isfinite(value)) {
-        sd_fail(test, SD_INTERNAL_ERROR, "%s: expected a finite number, found %g", name, value);
-        return;
-    }
-    json_t *number =
-        fabs(value) < 1e15 && value == floor(value) ? json_integer((json_int_t)value) : json_real(value);
-    json_array_append_new(test->metrics, json_pack("{ss ss so ss}", "name", name, "type", "scalar", "value",
-                                                   number, "unit", unit));
-}
-
-void sd_detail(sd_test *test, const char *name, json_t *value)
-{
-    json_array_append_new(test->metrics, json_pack("{ss ss so ss}", "name", name, "type", "detail", "value",
-                                                   value, "unit", ""));
-}
-
 void sd_environment(sd_test *test, const char *key, const char *value)
 {
     json_object_set_new(test->environment, key, sd_json_text(value, strlen(value)));
@@ -110,6 +96,13 @@ void sd_environment(sd_test *test, const char *key, const char *value)
 void sd_field(sd_test *test, const char *key, json_t *value)
 {
     json_object_set_new(test->result, key, value);
+}
+
+void sd_append(sd_test *test, const char *key, json_t *value)
+{
+    if (!json_object_get(test->result, key))
+        sd_field(test, key, json_array());
+    json_array_append_new(json_object_get(test->result, key), value);
 }
 
 static void conclude(sd_test *test, const char *status, sd_code code, json_t *reason)

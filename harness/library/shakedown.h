@@ -26,17 +26,35 @@ sd_test *sd_begin(int argc, char **argv);
  * A test that neither checked anything nor said why has failed. */
 int sd_end(sd_test *test);
 
+/* Like sd_end, from anywhere. */
+_Noreturn void sd_exit(sd_test *test);
+
 /* A key that is missing or of another type ends the driver with a config error. */
 const char *sd_config_string(sd_test *test, const char *key);
 size_t sd_config_size(sd_test *test, const char *key);
+size_t sd_config_count(sd_test *test, const char *key); /* may be 0 */
 double sd_config_number(sd_test *test, const char *key);
 bool sd_config_flag(sd_test *test, const char *key);
 json_t *sd_config_strings(sd_test *test, const char *key);
 
+/* The position of the key's value in `names`, which ends with NULL. */
+int sd_config_choice(sd_test *test, const char *key, const char *const *names);
+
 /* Any value, or NULL if the key is absent or null. */
 json_t *sd_config_optional(sd_test *test, const char *key);
 
-void sd_metric(sd_test *test, const char *name, double value, const char *unit);
+/* Returns the metric, which stays the test's, or NULL after failing the test for a value that is not finite.
+ */
+json_t *sd_metric(sd_test *test, const char *name, double value, const char *unit);
+
+/* NULL if it has not been reported. */
+json_t *sd_find_metric(sd_test *test, const char *name);
+
+/* Makes a metric a series, which the harness stores as a CSV file. `columns` is its first line, and each row
+ * an array of numbers. Takes over the reference to `row`. */
+void sd_series_row(json_t *metric, const char *columns, json_t *row);
+
+void sd_text_metric(sd_test *test, const char *name, const char *value);
 
 /* A metric of type `detail`. Takes over the reference to `value`. */
 void sd_detail(sd_test *test, const char *name, json_t *value);
@@ -46,6 +64,9 @@ void sd_environment(sd_test *test, const char *key, const char *value);
 
 /* Sets a top-level field of the result, such as `reproduce`. Takes over the reference to `value`. */
 void sd_field(sd_test *test, const char *key, json_t *value);
+
+/* Adds to a top-level list of the result, such as `devices`. Takes over the reference to `value`. */
+void sd_append(sd_test *test, const char *key, json_t *value);
 
 /* Records that `count` more values were compared with what they should be. */
 void sd_checked(sd_test *test, size_t count);

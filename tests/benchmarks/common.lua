@@ -39,6 +39,20 @@ function common.suite(entries)
   return name
 end
 
+-- The metrics of one case on the CPU, by name.
+function common.measure(testcase, config)
+  host.remove(common.folder .. "/measured")
+  common.write("one.json", { cases = { { testcase = testcase, config = config } } })
+  common.time({ common.shakedown, "run", "one.json", "--platform", "cpu", "--output", "measured" })
+  local metrics = {}
+  for _, file in ipairs(paths.files(common.folder .. "/measured")) do
+    for _, metric in ipairs(file:match("%.json$") and paths.read_json(file).metrics or {}) do
+      metrics[metric.name] = metric
+    end
+  end
+  return metrics
+end
+
 function common.judge(what, value, relation, target)
   local met = relation == "at most" and value <= target or relation == "at least" and value >= target
   print(("%-58s %8.2f  (%s %g)%s"):format(what, value, relation, target, met and "" or "  MISSED"))

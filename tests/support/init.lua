@@ -140,7 +140,7 @@ end
 -- From now on this folder uses its own copy of the programs, whose parts a test can replace.
 function Folder:install()
   self:expect(0, "mkdir", "installed")
-  self:expect(0, "cp", "-r", support.build .. "/bin", support.build .. "/share", "installed")
+  self:expect(0, "cp", "-r", support.build .. "/bin", support.build .. "/lib", support.build .. "/share", "installed")
   self.program = self.path .. "/installed/bin/shakedown"
 end
 

@@ -1,0 +1,61 @@
+-- What the harness does with a driver's metrics: it stores the series, and relates figures to a GPU's peak.
+local paths = require("harness.paths")
+
+local metrics = {}
+
+---Moves each series into a CSV file beside the result.
+---@param result Result
+---@param result_path string
+function metrics.store_series(result, result_path)
+  for _, metric in ipairs(result.metrics) do
+    if metric.rows then
+      local lines = { metric.columns }
+      for index, row in ipairs(metric.rows) do
+        local cells = {}
+        for column, cell in ipairs(row) do
+          cells[column] = type(cell) == "number" and ("%.12g"):format(cell) or ""
+        end
+        lines[index + 1] = table.concat(cells, ",")
+      end
+      local path = ("%s.%s.csv"):format(result_path:gsub("%.json$", ""), metric.name:match("[%w_]*$"))
+      paths.write(path, table.concat(lines, "\n") .. "\n")
+      metric.raw_data_url, metric.rows, metric.columns = "./" .. paths.name(path), nil, nil
+    end
+  end
+end
+
+---@param metric Measurement
+---@param peaks table<integer, number|false|nil> by device
+---@return Measurement? share none unless every device's peak is known
+local function share_of_peak(metric, peaks)
+  local share = { name = metric.name .. "_of_peak", type = "scalar", unit = "%", better = "higher", devices = {} }
+  for index, figure in ipairs(metric.devices) do
+    if not peaks[figure.device] then
+      return nil
+    end
+    share.devices[index] = { device = figure.device, value = 100 * figure.value / peaks[figure.device] }
+    share.value = math.min(share.value or math.huge, share.devices[index].value)
+  end
+  return share
+end
+
+---@param result Result
+---@param definition Testcase
+function metrics.add_shares_of_peak(result, definition)
+  local gpu_models, by_name = require("generators.gpu_models"), {}
+  for _, metric in ipairs(result.metrics) do
+    by_name[metric.name] = metric.devices and metric
+  end
+  for _, declared in ipairs(definition.metrics) do
+    if declared.peak and by_name[declared.name] then
+      local peaks = {}
+      for _, device in ipairs(result.devices) do
+        local model = gpu_models.find(device)
+        peaks[device.device] = model and declared.peak(model, result.config)
+      end
+      result.metrics[#result.metrics + 1] = share_of_peak(by_name[declared.name], peaks)
+    end
+  end
+end
+
+return metrics

@@ -1,0 +1,168 @@
+-- Builds a GPU platform's back end with the platform's own compiler. A module that cannot be built is left out,
+-- and a note in its place tells the drivers why.
+local build = require("harness.build")
+local host = require("host")
+local paths = require("harness.paths")
+local tables = require("generators.tables")
+local toolchain = require("generators.samples.toolchain")
+
+local modules = {}
+
+---@class Recipe
+---@field sources string[] in kernels/device/gpu/
+---@field libraries? string[]
+
+---@class Module
+---@field name string
+---@field needs string for the note
+---@field cuda Recipe[] the first that builds is used
+---@field hip Recipe[]
+
+local runtime = { { sources = { "backend.cu", "kernels.cu" } } }
+
+---@type Module[]
+local all = {
+  { name = "device", needs = "the runtime", cuda = runtime, hip = runtime },
+  {
+    name = "gemm",
+    needs = "cuBLASLt, cuBLAS or hipBLAS",
+    cuda = {
+      { sources = { "cublaslt.cu" }, libraries = { "-lcublasLt" } },
+      { sources = { "blas.cu" }, libraries = { "-lcublas" } },
+    },
+    hip = { { sources = { "blas.cu" }, libraries = { "-lhipblas" } } },
+  },
+}
+
+local COMPILE_TIMEOUT = 1800
+
+-- As nvcc takes them. A platform's `rewrite` drops what its own compiler does not.
+local FLAGS = "-std=c++17 -O3 -shared -Xcompiler -fPIC -Xcompiler -Wall -Xcompiler -Wextra -Xlinker --no-undefined"
+
+---@param tools Toolchain
+---@param recipe Recipe
+---@param output string
+---@return string[]
+local function command_for(tools, recipe, output)
+  local rewrite, flags, sources, search = tools.rewrite or {}, {}, {}, {}
+  local dropped = tables.set(rewrite.drop_flags or {})
+  for flag in FLAGS:gmatch("%S+") do
+    flags[#flags + 1] = not dropped[flag] and flag or nil
+  end
+  for index, source in ipairs(recipe.sources) do
+    sources[index] = build.settings().source .. "/kernels/device/gpu/" .. source
+  end
+  for _, folder in
+    ipairs(tools.root and tools.root ~= "/usr" and { tools.root .. "/lib64", tools.root .. "/lib" } or {})
+  do
+    search =
+      tables.join(search, host.kind(folder) and { "-L" .. folder, "-Xlinker", "-rpath", "-Xlinker", folder } or {})
+  end
+  return tables.join(
+    tools.compiler,
+    rewrite.compile_flags,
+    tools.architecture_flags,
+    flags,
+    sources,
+    { "-o", output },
+    search,
+    recipe.libraries,
+    rewrite.link_flags
+  )
+end
+
+---@param tools Toolchain
+---@return string stamp that changes with the compiler, its options and the sources
+local function stamp_of(tools)
+  local parts = { host.encode(tools), host.encode(all), FLAGS }
+  local version = tables.join(tools.compiler, { "--version" })
+  parts[#parts + 1] =
+    host.run({ arguments = version, environment = tools.environment, timeout = 60, reply_limit = 1 << 20 }).reply
+  for _, file in ipairs(paths.files(build.settings().source .. "/kernels/device")) do
+    parts[#parts + 1] = paths.read(file)
+  end
+  return host.hash(table.concat(parts, "\0"))
+end
+
+---@param platform Platform
+---@param module Module
+---@param tools Toolchain
+---@param file string without its ending
+---@return string? reason why it is left out
+local function compile(platform, module, tools, file)
+  local log, cause = {}, nil
+  for _, recipe in ipairs(module[platform.backend]) do
+    local command = {
+      arguments = command_for(tools, recipe, file .. ".so"),
+      environment = tools.environment,
+      timeout = COMPILE_TIMEOUT,
+    }
+    local outcome = host.run(command)
+    log[#log + 1] = ("$ %s\n%s"):format(host.command_line(command), outcome.output)
+    paths.write(file .. ".log", table.concat(log, "\n"))
+    if outcome.status == 0 then
+      return nil
+    end
+    cause = cause or outcome.output:match("[^\n]*error[^\n]*") or outcome.description
+  end
+  return ("the %s module, which needs %s, did not build for %s: %s (see %s.log)"):format(
+    module.name,
+    module.needs,
+    platform.name,
+    cause,
+    file
+  )
+end
+
+---@param platform Platform
+---@param config { compiler: string|string[]|nil, toolkit: string?, sms: string? }
+---@param folder string
+---@return Toolchain? tools, string? reason why there are none
+local function tools_for(platform, config, folder)
+  local data = platform.backend_toolchain or platform.toolchain
+  local sms = config.sms or data and data.sms
+  if
+    not config.sms
+    and data
+    and data.detects_architecture
+    and require("harness.entry.machine").devices(platform).names[1]
+  then
+    sms = ""
+  end
+  return toolchain.resolve(
+    tables.merge(platform, { toolchain = data }),
+    tables.merge(config, { sms = sms }),
+    {},
+    folder
+  )
+end
+
+---@param platform Platform
+---@param config { compiler: string|string[]|nil, toolkit: string?, sms: string? }
+---@param warn Warn
+function modules.build(platform, config, warn)
+  if platform.backend ~= "cuda" and platform.backend ~= "hip" then
+    return
+  end
+  local folder = ("%s/%s"):format(build.modules, platform.name)
+  local tools, missing = tools_for(platform, config, folder)
+  local stamp = tools and stamp_of(tools)
+  for _, module in ipairs(all) do
+    local file = folder .. "/" .. module.name
+    if not stamp or paths.read(file .. ".stamp") ~= stamp or not host.kind(file .. ".so") then
+      host.remove(file .. ".so")
+      paths.write(file .. ".stamp", "")
+      local reason = missing or compile(platform, module, assert(tools), file)
+      if reason then
+        host.remove(file .. ".so")
+        paths.write(file .. ".txt", reason .. "\n")
+        warn(not missing and reason or ("the %s module is left out: %s"):format(module.name, reason))
+      else
+        host.remove(file .. ".txt")
+        paths.write(file .. ".stamp", assert(stamp))
+      end
+    end
+  end
+end
+
+return modules

@@ -1,0 +1,24 @@
+add_subdirectory(device)
+
+file(GLOB shared_sources CONFIGURE_DEPENDS device/*.c common/*.c hardware/parts/*.c operator/parts/*.c)
+add_library(shakedown-kernels STATIC ${shared_sources})
+target_include_directories(shakedown-kernels PUBLIC device common)
+target_link_libraries(shakedown-kernels PUBLIC shakedown-library OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+
+# A driver knows no vendor: it is one program, which loads the back end that it is called by.
+function(shakedown_device_driver name)
+  add_executable(shakedown-${name}-cpu ${ARGN})
+  target_link_libraries(shakedown-${name}-cpu PRIVATE shakedown-kernels)
+  foreach(backend cuda hip)
+    add_custom_command(TARGET shakedown-${name}-cpu POST_BUILD
+      COMMAND "${CMAKE_COMMAND}" -E create_symlink shakedown-${name}-cpu
+        "${PROJECT_BINARY_DIR}/bin/shakedown-${name}-${backend}"
+      VERBATIM)
+  endforeach()
+endfunction()
+
+file(GLOB driver_sources CONFIGURE_DEPENDS hardware/*.c operator/*.c)
+foreach(source IN LISTS driver_sources)
+  cmake_path(GET source STEM name)
+  shakedown_device_driver(${name} "${source}")
+endforeach()

@@ -1,0 +1,153 @@
+#include "array.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { GUARD_BYTES = 256, PIECE_BYTES = 16 << 20, POISON = 0xff, PARALLEL_ELEMENTS = 16384 };
+
+static bool is_hosts(const sd_array *array)
+{
+    return array->kind == SD_PINNED || array->kind == SD_PAGEABLE;
+}
+
+sd_array sd_allocate(sd_device *device, sd_memory kind, sd_dtype type, size_t count)
+{
+    sd_array array = {device, kind, type, count, NULL};
+    SD_CALL(device, allocate, kind, sd_bytes(&array) + GUARD_BYTES, &array.data);
+    sd_poison(&array);
+    return array;
+}
+
+void sd_release(sd_array *array)
+{
+    if (array->data)
+        SD_CALL(array->device, release, array->kind, array->data);
+    array->data = NULL;
+}
+
+void sd_poison(const sd_array *array)
+{
+    sd_wait(array->device);
+    if (is_hosts(array) && !array->device->info.is_host)
+        memset(array->data, POISON, sd_bytes(array) + GUARD_BYTES);
+    else
+        SD_CALL(array->device, set, array->data, POISON, sd_bytes(array) + GUARD_BYTES);
+    sd_wait(array->device);
+}
+
+/* Where the host works on an array: in place if it can, and else in a buffer of its own. */
+typedef struct {
+    const sd_array *array;
+    char *buffer, *data;
+    size_t first, count;
+} piece;
+
+static piece first_piece(const sd_array *array)
+{
+    sd_wait(array->device);
+    bool in_place = is_hosts(array) || array->device->info.is_host;
+    return (piece){.array = array, .buffer = in_place ? NULL : sd_allocated(malloc(PIECE_BYTES))};
+}
+
+static char *address(const piece *part)
+{
+    return (char *)part->array->data + part->first * sd_dtype_size(part->array->type);
+}
+
+static bool next_piece(piece *part)
+{
+    size_t most = PIECE_BYTES / sd_dtype_size(part->array->type);
+    part->first += part->count;
+    part->count = part->array->count - part->first < most ? part->array->count - part->first : most;
+    part->data = part->buffer ? part->buffer : address(part);
+    return part->count > 0;
+}
+
+static void transfer(const piece *part, void *to, const void *from, size_t bytes)
+{
+    if (to != from) {
+        SD_CALL(part->array->device, copy, 0, to, from, bytes);
+        sd_wait(part->array->device);
+    }
+}
+
+void sd_fill(const sd_array *array, sd_values *values, const void *context)
+{
+    piece part = first_piece(array);
+    while (next_piece(&part)) {
+#pragma omp parallel for if (part.count >= PARALLEL_ELEMENTS)
+        for (size_t i = 0; i < part.count; i++)
+            sd_store(array->type, part.data, i, values(context, part.first + i));
+        transfer(&part, address(&part), part.data, part.count * sd_dtype_size(array->type));
+    }
+    free(part.buffer);
+}
+
+static bool is_poison(const char *bytes, size_t count)
+{
+    while (count && (unsigned char)bytes[count - 1] == POISON)
+        count--;
+    return !count;
+}
+
+static bool is_close(sd_dtype type, sd_tolerance tolerance, double expected, double found)
+{
+    double allowed = tolerance.absolute + tolerance.relative * fabs(expected);
+    return fabs(found - expected) <= allowed ||
+           (sd_round(type, expected - allowed) <= found && found <= sd_round(type, expected + allowed));
+}
+
+typedef struct {
+    size_t wrong, first;
+    double found;
+} findings;
+
+static void compare(const piece *part, sd_expectation *expectation, findings *so_far)
+{
+    sd_dtype type = part->array->type;
+    size_t wrong = 0, first = SIZE_MAX, size = sd_dtype_size(type);
+    double largest = expectation->largest_error;
+#pragma omp parallel for if (part->count >= PARALLEL_ELEMENTS) reduction(+ : wrong) reduction(min : first) \
+    reduction(max : largest)
+    for (size_t i = 0; i < part->count; i++) {
+        double expected = expectation->values(expectation->context, part->first + i);
+        double found = sd_load(type, part->data, i), error = fabs(found - expected);
+        largest = error > largest ? error : largest;
+        if (found != expected &&
+            !(isnan(expected) ? is_poison(part->data + i * size, size)
+                              : is_close(type, expectation->tolerance, expected, found))) {
+            wrong++;
+            first = i < first ? i : first;
+        }
+    }
+    if (wrong && !so_far->wrong)
+        *so_far = (findings){0, part->first + first, sd_load(type, part->data, first)};
+    so_far->wrong += wrong;
+    expectation->largest_error = largest;
+}
+
+bool sd_verify(const sd_array *array, sd_expectation *expectation, const char *what)
+{
+    const sd_device *device = array->device;
+    piece part = first_piece(array);
+    findings found = {0};
+    while (next_piece(&part)) {
+        transfer(&part, part.data, address(&part), part.count * sd_dtype_size(array->type));
+        compare(&part, expectation, &found);
+    }
+    transfer(&part, part.data, address(&part), GUARD_BYTES);
+    bool overran = !is_poison(part.data, GUARD_BYTES);
+    free(part.buffer);
+
+    sd_checked(device->test, array->count);
+    int digits = array->type == SD_FP64 ? 17 : 10;
+    if (found.wrong)
+        sd_fail(device->test, SD_GENERIC_ERROR,
+                "%s: %s: %zu of %zu elements are wrong; element %zu: expected %.*g, found %.*g",
+                device->label, what, found.wrong, array->count, found.first, digits,
+                expectation->values(expectation->context, found.first), digits, found.found);
+    if (overran)
+        sd_fail(device->test, SD_GENERIC_ERROR, "%s: %s: memory past the last of %zu elements was written",
+                device->label, what, array->count);
+    return !found.wrong && !overran;
+}

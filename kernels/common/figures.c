@@ -1,0 +1,96 @@
+#include "figures.h"
+
+#include <math.h>
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+sd_timing sd_summarize(double *seconds, size_t count)
+{
+    qsort(seconds, count, sizeof *seconds, ascending);
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += seconds[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (seconds[i] - mean) * (seconds[i] - mean);
+    return (sd_timing){seconds[0], (seconds[(count - 1) / 2] + seconds[count / 2]) / 2, mean,
+                       count > 1 ? 100 * sqrt(squares / (double)(count - 1)) / mean : 0};
+}
+
+sd_figure sd_bandwidth(sd_timing timing, double bytes)
+{
+    double best = bytes / 1e9 / timing.best;
+    return (sd_figure){best, best, bytes / 1e9 / timing.median, timing.spread, "GB/s", false};
+}
+
+sd_figure sd_tflops(sd_timing timing, double operations)
+{
+    double median = operations / 1e12 / timing.median;
+    return (sd_figure){median, operations / 1e12 / timing.best, median, timing.spread, "TFLOPS", false};
+}
+
+sd_figure sd_milliseconds(sd_timing timing)
+{
+    return (sd_figure){
+        1e3 * timing.median, 1e3 * timing.best, 1e3 * timing.median, timing.spread, "ms", true};
+}
+
+sd_figure sd_microseconds(sd_timing timing)
+{
+    return (sd_figure){
+        1e6 * timing.median, 1e6 * timing.best, 1e6 * timing.median, timing.spread, "us", true};
+}
+
+static json_t *statistics(sd_figure figure)
+{
+    return json_pack("{sf sf sf sf}", "value", figure.value, "best", figure.best, "median", figure.median,
+                     "spread", figure.spread);
+}
+
+json_t *sd_report_whole(sd_test *test, const char *name, sd_figure figure)
+{
+    json_t *metric = sd_find_metric(test, name);
+    if (!metric || !isfinite(figure.best)) {
+        metric = sd_metric(test, name, isfinite(figure.best) ? figure.value : figure.best, figure.unit);
+        json_object_set_new(metric, "better", json_string(figure.lower_is_better ? "lower" : "higher"));
+    }
+    double so_far = json_number_value(json_object_get(metric, "value"));
+    if (figure.lower_is_better ? figure.value >= so_far : figure.value <= so_far)
+        json_object_update_new(metric, statistics(figure));
+    return metric;
+}
+
+json_t *sd_report(const sd_device *device, const sd_device *peer, const char *name, sd_figure figure)
+{
+    json_t *metric = sd_report_whole(device->test, name, figure);
+    if (metric && !device->info.is_host) {
+        json_t *own = statistics(figure);
+        json_object_set_new(own, "device", json_integer(device->queue.index));
+        if (peer)
+            json_object_set_new(own, "peer", json_integer(peer->queue.index));
+        json_object_update_missing_new(metric, json_pack("{s[]}", "devices"));
+        json_array_append_new(json_object_get(metric, "devices"), own);
+    }
+    return metric;
+}
+
+void sd_sweep_add(sd_sweep *sweep, size_t bytes, sd_figure figure)
+{
+    if (!sweep->count || figure.value > sweep->peak.value)
+        sweep->peak = figure;
+    sweep->bytes[sweep->count] = (double)bytes;
+    sweep->figures[sweep->count++] = figure;
+}
+
+void sd_report_sweep(const sd_device *device, bool several, const char *name, const sd_sweep *sweep)
+{
+    json_t *metric = sd_report(device, NULL, name, sweep->peak);
+    for (size_t i = 0; metric && i < sweep->count; i++) {
+        json_t *row = json_pack("[ff]", sweep->bytes[i] / (1 << 20), sweep->figures[i].value);
+        if (several)
+            json_array_append_new(row, json_integer(device->queue.index));
+        sd_series_row(metric, several ? "size_mb,bandwidth_gbps,device" : "size_mb,bandwidth_gbps", row);
+    }
+}

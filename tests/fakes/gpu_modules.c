@@ -1,0 +1,145 @@
+/* A platform's modules that pass the CPU's off as FAKE_GPUS devices called FAKE_NAME, and plant faults.
+ *
+ * FAULT is "<call> <device> <byte> <mask>": timed calls of that kind on that device flip those bits of their
+ * output, or with a mask of 0 do nothing at all. The calls are copy, second-copy (on the second lane), peer
+ * (a copy to another device), gemm and kernel<N>. */
+#include "backend.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DEVICES = 16 };
+
+static sd_backend real, fake;
+static sd_gemm_backend real_gemm, fake_gemm;
+
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *text = getenv(name);
+    return text ? text : otherwise;
+}
+
+static const void *cpu_module(const char *name)
+{
+    char path[4096], symbol[64];
+    snprintf(path, sizeof path, "%s/%s.so", CPU_MODULES, name);
+    snprintf(symbol, sizeof symbol, "sd_module_%s", name);
+    union {
+        void *address;
+        const void *(*table)(void);
+    } entry = {dlsym(dlopen(path, RTLD_NOW), symbol)};
+    return entry.table();
+}
+
+/* A lane is only a name here, so the first says whether the clock runs, and the second that a peer is
+ * reached. */
+typedef struct {
+    bool planted, idle;
+    size_t byte;
+    unsigned long mask;
+} fault;
+
+static fault fault_of(const sd_queue *queue, const char *call)
+{
+    char expected[64], *rest = NULL;
+    size_t length = (size_t)snprintf(expected, sizeof expected, "%s %d ", call, queue->index);
+    const char *text = setting("FAULT", "");
+    if (!queue->lanes[0] || strncmp(text, expected, length) != 0)
+        return (fault){0};
+    fault found = {.planted = true, .byte = strtoul(text + length, &rest, 10)};
+    found.mask = strtoul(rest, NULL, 0);
+    found.idle = !found.mask;
+    return found;
+}
+
+static const char *spoil(fault found, void *output, const char *error)
+{
+    if (found.planted)
+        ((unsigned char *)output)[found.byte] ^= (unsigned char)found.mask;
+    return error;
+}
+
+static const char *count(int *devices)
+{
+    *devices = (int)strtol(setting("FAKE_GPUS", "0"), NULL, 10);
+    return NULL;
+}
+
+static const char *open_device(sd_queue *queue, sd_device_info *info)
+{
+    real.open(queue, info);
+    snprintf(info->name, sizeof info->name, "%s", setting("FAKE_NAME", "Fake GPU"));
+    snprintf(info->bus, sizeof info->bus, "fake:%02d:00.0", queue->index);
+    info->is_host = false;
+    info->memory = info->free_memory = strtoul(setting("FAKE_MEMORY", "1000000000"), NULL, 10);
+    info->cache_size[0] = 16 << 10, info->cache_size[1] = 64 << 10;
+    return NULL;
+}
+
+static const char *reach(sd_queue *queue, int peer, bool *direct)
+{
+    queue->lanes[1] = queue;
+    return real.reach(queue, peer, direct);
+}
+
+static const char *copy(sd_queue *queue, int lane, void *to, const void *from, size_t bytes)
+{
+    fault found = fault_of(queue, queue->lanes[1] ? "peer" : lane ? "second-copy" : "copy");
+    return found.idle ? NULL : spoil(found, to, real.copy(queue, lane, to, from, bytes));
+}
+
+static const char *launch(sd_queue *queue, const sd_launch *work)
+{
+    char call[32];
+    snprintf(call, sizeof call, "kernel%d", work->kernel);
+    fault found = fault_of(queue, call);
+    return found.idle ? NULL : spoil(found, work->out, real.launch(queue, work));
+}
+
+static const char *start(sd_queue *queue)
+{
+    queue->lanes[0] = queue;
+    return real.start(queue);
+}
+
+/* FAKE_SECONDS is how long every sample takes, and the device FAKE_SLOW takes twice as long. */
+static const char *stop(sd_queue *queue, double *seconds)
+{
+    queue->lanes[0] = NULL;
+    bool slow = queue->index == strtol(setting("FAKE_SLOW", "-1"), NULL, 10);
+    *seconds = strtod(setting("FAKE_SECONDS", "0.002"), NULL) * (slow ? 2 : 1);
+    return NULL;
+}
+
+const sd_backend *sd_module_device(void)
+{
+    real = fake = *(const sd_backend *)cpu_module("device");
+    fake.count = count, fake.open = open_device, fake.reach = reach, fake.copy = copy, fake.launch = launch;
+    fake.start = start, fake.stop = stop;
+    return &fake;
+}
+
+static void *products[MOST_DEVICES];
+
+static const char *plan(sd_queue *queue, const sd_gemm *gemm, void **made, int *algorithms)
+{
+    sd_gemm widened = *gemm;
+    widened.widen = true;
+    products[queue->index] = gemm->c;
+    return real_gemm.plan(queue, &widened, made, algorithms);
+}
+
+static const char *multiply(sd_queue *queue, void *made, int algorithm)
+{
+    fault found = fault_of(queue, "gemm");
+    return found.idle ? NULL : spoil(found, products[queue->index], real_gemm.run(queue, made, algorithm));
+}
+
+const sd_gemm_backend *sd_module_gemm(void)
+{
+    real_gemm = fake_gemm = *(const sd_gemm_backend *)cpu_module("gemm");
+    fake_gemm.plan = plan, fake_gemm.run = multiply;
+    return &fake_gemm;
+}
