@@ -22,6 +22,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/Harness.cmake)
 include(cmake/Entries.cmake)
 include(cmake/Drivers.cmake)

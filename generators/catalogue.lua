@@ -22,6 +22,7 @@ local tables = require("generators.tables")
 ---@field config table<string, Field>
 ---@field metrics Metric[]
 ---@field driver string the program is bin/shakedown-<driver>, with -<backend> if it needs a device
+---@field missing? string why a build may lack that program
 ---@field needs Needs
 ---@field timeout number seconds
 ---@field like? string the testcase whose keys and metrics it shares, so that the reference lists them once

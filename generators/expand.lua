@@ -19,6 +19,7 @@ local template = require("generators.template")
 ---@field config table<string, any>
 ---@field env table<string, string>
 ---@field needs Needs
+---@field ranks? integer the processes that MPI starts for it
 ---@field timeout number
 ---@field limits Limits
 ---@field command? string[]

@@ -53,6 +53,9 @@ local readers = {
     end
     return require("generators.importers.infinimetrics").import(value, file, warn)
   end,
+  txt = function(file)
+    return require("generators.importers.coll_cvars").import(inputs.read(file), file)
+  end,
 }
 
 local ENDINGS = ".lua, .json, .yaml or .yml"
@@ -67,12 +70,14 @@ end
 ---@return string[] files
 function inputs.find(path)
   if problem.check(host.kind(path)) ~= "folder" then
-    return reader_for(path) and { path } or problem.raise(path, "expected a name that ends in %s", ENDINGS)
+    return reader_for(path) and { path }
+      or problem.raise(path, "expected a name that ends in %s, or MPICH's coll_cvars.txt", ENDINGS)
   end
   local files = {}
   for _, name in ipairs(problem.check(host.list(path))) do
     local file = path:gsub("/+$", "") .. "/" .. name
-    if name:sub(1, 1) ~= "." and reader_for(name) and host.kind(file) ~= "folder" then
+    local is_note = name:lower():match("%.txt$") and not name:lower():match("coll.cvars")
+    if name:sub(1, 1) ~= "." and reader_for(name) and not is_note and host.kind(file) ~= "folder" then
       files[#files + 1] = file
     end
   end

@@ -202,10 +202,10 @@ end
 
 ---@param value any
 ---@param file string
----@param place? string for the one case of an imported input, which has no "case 1" of its own
+---@param places? string[] of an imported input's cases, which have no "case 1" of their own
 ---@return Suite
-function suite.check(value, file, place)
-  local checked = fields.check(schema, value, place or file)
+function suite.check(value, file, places)
+  local checked = fields.check(schema, value, file)
   if not checked.cases[1] and not checked.waivers[1] then
     problem.raise(file, "expected cases or waivers, found neither")
   end
@@ -220,7 +220,7 @@ function suite.check(value, file, place)
     checked.platforms = names
   end
   for index, case in ipairs(checked.cases) do
-    case.place = place or ("%s: case %d"):format(file, index)
+    case.place = places and places[index] or ("%s: case %d"):format(file, index)
     check_case(case, checked.folder)
   end
   for index, waiver in ipairs(checked.waivers) do

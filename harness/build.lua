@@ -20,6 +20,7 @@ build.share = prefix .. "/share/shakedown"
 ---@field cmake string
 ---@field suite string[]
 ---@field set string[]
+---@field mpiexec string[] the launcher up to the number of ranks; empty without MPI
 
 ---@type Settings?
 local settings
@@ -28,7 +29,7 @@ local settings
 ---@return Settings
 function build.settings()
   if not settings then
-    local read = { suite = {}, set = {} }
+    local read = { suite = {}, set = {}, mpiexec = {} }
     for key, value in problem.check(paths.read(build.share .. "/settings.txt")):gmatch("(%a+)=([^\n]*)") do
       if type(read[key]) == "table" then
         table.insert(read[key], value)

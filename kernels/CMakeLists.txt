@@ -1,8 +1,8 @@
 add_subdirectory(device)
 
-file(GLOB shared_sources CONFIGURE_DEPENDS device/*.c common/*.c hardware/parts/*.c operator/parts/*.c)
+file(GLOB shared_sources CONFIGURE_DEPENDS device/*.c common/*.c */parts/*.c)
 add_library(shakedown-kernels STATIC ${shared_sources})
-target_include_directories(shakedown-kernels PUBLIC device common)
+target_include_directories(shakedown-kernels PUBLIC device common comm/parts)
 target_link_libraries(shakedown-kernels PUBLIC shakedown-library OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 
 # A driver knows no vendor: it is one program, which loads the back end that it is called by.
@@ -22,3 +22,5 @@ foreach(source IN LISTS driver_sources)
   cmake_path(GET source STEM name)
   shakedown_device_driver(${name} "${source}")
 endforeach()
+
+add_subdirectory(comm)

@@ -6,6 +6,7 @@
 build_needs=(
   build-essential:cc build-essential:c++ make:make cmake:cmake pkg-config:pkg-config
   liblua5.4-dev:+lua5.4 libjansson-dev:+jansson libyaml-dev:+yaml-0.1 libopenblas-dev:+openblas
+  mpich:mpiexec libmpich-dev:mpicc
 )
 
 have() {

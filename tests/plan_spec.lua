@@ -40,7 +40,14 @@ describe("the plan", function()
         platform = "cpu",
         labels = { "all", "cudaunified", "hardware", "mine", "own" },
         params = { array_size = "1M" },
-        config = { array_size = 1048576, dtype = "fp64", iterations = 10, platform = "cpu" },
+        config = {
+          array_size = 1048576,
+          dtype = "fp64",
+          iterations = 10,
+          memory = "device",
+          test_type = "stream",
+          platform = "cpu",
+        },
         env = {},
         ranks = 1,
       },
@@ -111,7 +118,10 @@ describe("the plan", function()
     })
     local entries = folder:list("s.json", "--set", "array_size=4K", "--set=iterations=3", "--set", "v=1.10")
     assert.same({ STREAM .. "/array_size=4K", "a.b.c/v=1.10" }, { entries[1].entry, entries[2].entry })
-    assert.same({ array_size = 4096, dtype = "fp64", iterations = 3, platform = "cpu" }, entries[1].config)
+    assert.same(
+      { array_size = 4096, dtype = "fp64", iterations = 3, memory = "device", test_type = "stream", platform = "cpu" },
+      entries[1].config
+    )
     support.contains(folder:shakedown(2, "list", "s.json", "--set", "iteration=3"), 'did you mean "iterations"')
     support.contains(folder:shakedown(2, "list", "s.json", "--set", "iterations=x"), "expected a whole number")
     support.contains(folder:shakedown(2, "list", "s.json", "--set", "iterations"), "KEY=VALUE")

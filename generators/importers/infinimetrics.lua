@@ -109,7 +109,7 @@ local function import_one(value, file, place, warn)
   config.output_dir = nil
 
   local case = { testcase = testcase.name, config = config, rows = { { run_id = input.run_id } } }
-  local imported = suite.check({ cases = { case } }, file, place)
+  local imported = suite.check({ cases = { case } }, file, { place })
   imported.cases[1].limits = limits
   imported.output = output
   imported.dashboard = true

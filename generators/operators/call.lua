@@ -58,7 +58,7 @@ local function complete_output(signature, inputs, given, place)
   for index, input in ipairs(inputs) do
     shapes[index], shown[index] = input.shape, input.dtype .. " " .. tensors.show(input.shape)
   end
-  local shape = signature.output(table.unpack(shapes))
+  local shape = signature.output(table.unpack(shapes)) --[[@as integer[] ]]
   if not shape or signature.name == "Embedding" and not is_index[inputs[1].dtype] then
     problem.raise(place, "%s takes %s; found %s", signature.name, signature.takes, table.concat(shown, ", "))
   end

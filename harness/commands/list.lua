@@ -13,7 +13,7 @@ local function as_json(entry)
     params = entry.params,
     config = entry.config,
     env = entry.env,
-    ranks = 1, -- every testcase is one process
+    ranks = entry.ranks or 1,
     command = entry.command,
   })
 end

@@ -192,6 +192,7 @@ function judge.waivers(result, waivers, today)
     end
     if not reason then
       result.error_msg = failure -- the one that is news
+      result.reproduce = failure:match("\nTo reproduce: ([^\n]*)$") or result.reproduce
       return
     end
     reasons[#reasons + 1], given[reason] = not given[reason] and reason or nil, true

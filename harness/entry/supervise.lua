@@ -95,7 +95,11 @@ local function driver_command(entry, result, context, environment)
   end
   if not host.is_program(build.bin .. "/" .. program) then
     return nil,
-      ("this build has no %s driver for the platform %s (%s)"):format(definition.driver, entry.platform.name, program)
+      definition.missing or ("this build has no %s driver for the platform %s (%s)"):format(
+        definition.driver,
+        entry.platform.name,
+        program
+      )
   end
 
   local launch = definition.prepare and definition.prepare(entry, context) or { input = entry.input }

@@ -8,6 +8,11 @@ json_t *sd_config_optional(sd_test *test, const char *key)
     return json_is_null(value) ? NULL : value;
 }
 
+json_t *sd_config_copy(sd_test *test)
+{
+    return json_copy(test->config);
+}
+
 static void expect(sd_test *test, const char *key, bool fits, const char *expected)
 {
     if (fits)

@@ -40,6 +40,9 @@ json_t *sd_config_strings(sd_test *test, const char *key);
 /* The position of the key's value in `names`, which ends with NULL. */
 int sd_config_choice(sd_test *test, const char *key, const char *const *names);
 
+/* A new object with the same members. */
+json_t *sd_config_copy(sd_test *test);
+
 /* Any value, or NULL if the key is absent or null. */
 json_t *sd_config_optional(sd_test *test, const char *key);
 

@@ -1,0 +1,163 @@
+/* A crash or a hang ends a job, so the next one starts with the case after it. */
+#include "evidence.h"
+#include "job.h"
+#include "protocol.h"
+
+#include <string.h>
+
+/* What tells most about a case comes first: when one rank crashes, the others hang. */
+static const char *const troubles[] = {"crash", "error", "wrong", "hang", NULL};
+
+/* Once a case has hung, the entry has failed anyway, and the others get this fraction of the time. */
+enum { IMPATIENCE = 5 };
+
+typedef struct {
+    bool ended;
+    standing found;
+    size_t checked;
+    char *failure;
+    sd_code code;
+    long trouble, rank;
+} record;
+
+typedef struct {
+    sd_test *test;
+    const test_plan *plan;
+    char *program;
+    record *records;
+    long first, last, reached; /* of the current job */
+    int hangs;
+    record outside; /* its start or its end */
+} sweep;
+
+static void note_trouble(record *self, long trouble, long rank, sd_code code, const char *text)
+{
+    if (self->failure && (self->trouble < trouble || (self->trouble == trouble && self->rank <= rank)))
+        return;
+    free(self->failure);
+    self->failure = rank < 0 ? sd_format("%s", text) : sd_format("rank %ld: %s", rank, text);
+    self->trouble = trouble, self->rank = rank, self->code = code;
+    for (char *tab = strchr(self->failure, '\t'); tab; tab = strchr(tab, '\t'))
+        *tab = '\n';
+}
+
+static record *record_of(sweep *self, long index)
+{
+    return index >= self->first && index < self->last ? &self->records[index] : &self->outside;
+}
+
+static void read_line(sweep *self, char *line)
+{
+    char *kind = strsep(&line, " ");
+    if (!line)
+        return;
+    long index = strtol(line, &line, 10), first = strtol(line, &line, 10), second = strtol(line, &line, 10);
+    record *about = record_of(self, index);
+    self->reached = index > self->reached && index <= self->last ? index : self->reached;
+    if (strcmp(kind, "end") == 0)
+        about->ended = true, about->found = (standing)first, about->checked = (size_t)second;
+    for (long i = 0; troubles[i]; i++)
+        if (strcmp(kind, troubles[i]) == 0)
+            note_trouble(about, i, first, (sd_code)second, line + (*line == ' '));
+}
+
+static json_t *variables_for(const sweep *self)
+{
+    json_t *variables = json_object();
+    json_object_update(variables, sd_config_optional(self->test, "aids"));
+    if (self->plan->cases[self->first].nodes > 1)
+        json_object_update_new(
+            variables, json_pack("{ss ss}", "MPIR_CVAR_NUM_CLIQUES", "2", "MPIR_CVAR_CLIQUES_BY_BLOCK", "1"));
+    return variables;
+}
+
+static void run_job(sweep *self)
+{
+    json_auto_t *range =
+        json_pack("{sI sI sf}", "first_case", (json_int_t)self->first, "last_case", (json_int_t)self->last,
+                  "patience", sd_config_number(self->test, "hang_timeout") / (self->hangs ? IMPATIENCE : 1));
+    json_auto_t *variables = variables_for(self);
+    sd_auto_outcome outcome = sd_run_job(self->test, self->program, range, variables);
+    self->reached = -1;
+    for (char *rest = outcome.reply.text, *line = NULL; (line = strsep(&rest, "\n"));)
+        if (strncmp(line, LINE_START, strlen(LINE_START)) == 0)
+            read_line(self, line + strlen(LINE_START));
+
+    record *latest = record_of(self, self->reached);
+    self->hangs += latest->failure && latest->code == SD_TIMEOUT;
+    if ((!sd_succeeded(&outcome) || self->reached < self->last) && !latest->failure) {
+        sd_auto char *complaint = sd_job_complaint(&outcome);
+        sd_auto char *text = sd_format("abort: the job %s%s", outcome.description, complaint);
+        note_trouble(latest, 0, -1, SD_GENERIC_ERROR, text);
+    }
+}
+
+static void report_failure(const sweep *self, const record *failed, const char *name, const char *only)
+{
+    json_auto_t *config = sd_config_copy(self->test);
+    if (only)
+        json_object_set_new(config, "only", json_string(only));
+    sd_auto char *text = json_dumps(config, JSON_COMPACT | JSON_SORT_KEYS);
+    json_auto_t *words = json_pack("[ss]", self->program, text);
+    sd_auto char *command = sd_shell_words(words);
+    sd_fail(self->test, failed->code, "%s: %s\nTo reproduce: %s", name, failed->failure, command);
+}
+
+/* Returns false if the job did not even start. */
+static bool run_jobs(sweep *self)
+{
+    const test_case *cases = self->plan->cases;
+    for (long count = (long)self->plan->count; self->first < count;) {
+        for (self->last = self->first;
+             self->last < count && cases[self->last].nodes == cases[self->first].nodes;)
+            self->last++;
+        run_job(self);
+        sd_auto char *ending = sd_format("MPI_Finalize after %s", cases[self->last - 1].name);
+        if (self->outside.failure)
+            report_failure(self, &self->outside, self->reached < 0 ? "before the first case" : ending, NULL);
+        free(self->outside.failure);
+        self->outside = (record){0};
+        if (self->reached < self->first)
+            return false;
+        self->first = self->reached < self->last ? self->reached + 1 : self->last;
+    }
+    return true;
+}
+
+static void conclude(const sweep *self, bool started)
+{
+    size_t counts[IGNORED + 1] = {0}, failed = 0;
+    for (size_t i = 0; i < self->plan->count; i++) {
+        record *each = &self->records[i];
+        if (!each->ended && !each->failure && started)
+            note_trouble(each, 0, -1, SD_INTERNAL_ERROR, "the job went past this case without reporting it");
+        if (each->failure)
+            report_failure(self, each, self->plan->cases[i].name, self->plan->cases[i].name);
+        failed += each->failure != NULL;
+        counts[each->found] += each->ended && !each->failure;
+        sd_checked(self->test, each->checked);
+        free(each->failure);
+    }
+    sd_metric(self->test, "comm.cases_passed", (double)counts[RAN], "");
+    sd_metric(self->test, "comm.cases_failed", (double)failed, "");
+    sd_metric(self->test, "comm.cases_declined", (double)counts[DECLINED], "");
+    sd_metric(self->test, "comm.cases_unproven", (double)counts[UNPROVEN], "");
+    if (counts[RAN])
+        sd_text_metric(self->test, "comm.evidence", describe_evidence(self->plan->forced));
+    else
+        sd_waive(self->test,
+                 counts[IGNORED] ? "this MPICH accepts the algorithm and ignores it\n%s"
+                                 : "in no case would MPICH run the algorithm\n%s",
+                 json_string_value(sd_config_optional(self->test, "forced")));
+}
+
+void launch_cases(sd_test *test, const test_plan *plan)
+{
+    sweep self = {.test = test,
+                  .plan = plan,
+                  .program = sd_allocated(realpath("/proc/self/exe", NULL)),
+                  .records = sd_allocated(calloc(plan->count, sizeof(record)))};
+    conclude(&self, run_jobs(&self));
+    free(self.records);
+    free(self.program);
+}

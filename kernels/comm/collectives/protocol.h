@@ -1,0 +1,21 @@
+/* The ranks tell the launcher how far they are in lines of standard output:
+ *
+ *     shakedown at CASE 0 0                      rank 0: all have come this far
+ *     shakedown end CASE STANDING CHECKED        rank 0: all have finished the case
+ *     shakedown KIND CASE RANK CODE TEXT         any rank: wrong, error, crash or hang
+ *
+ * CASE is -1 while the job starts, and the number of the case after its last while it ends. */
+#ifndef SD_PROTOCOL_H
+#define SD_PROTOCOL_H
+
+#include "cases.h"
+
+#define LINE_START "shakedown "
+
+/* Runs the cases from the config's `first_case` to before its `last_case`. */
+_Noreturn void run_rank(sd_test *test, const test_plan *plan);
+
+/* Starts jobs until each case has been tried, and gives the test its verdict. */
+void launch_cases(sd_test *test, const test_plan *plan);
+
+#endif

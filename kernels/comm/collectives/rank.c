@@ -1,0 +1,128 @@
+#include "evidence.h"
+#include "protocol.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+/* MPI_Init and MPI_Finalize may take this many times as long as a case. */
+enum { SLOW_STEP = 12 };
+
+static volatile long current_case = -1;
+static volatile int own_rank = -1;
+static volatile double patience;
+
+static void say(const char *kind, long first, size_t second, const char *text)
+{
+    char line[1024];
+    int length = snprintf(line, sizeof line - 1, "\n" LINE_START "%s %ld %ld %zu %.900s", kind, current_case,
+                          first, second, text);
+    for (char *end = strchr(line + 1, '\n'); end; end = strchr(end, '\n'))
+        *end = '\t';
+    line[length] = '\n';
+    if (write(STDOUT_FILENO, line, (size_t)length + 1) < 0)
+        _exit(EXIT_FAILURE);
+}
+
+/* The launcher of the job ends the other ranks. */
+static _Noreturn void give_up(const char *kind, sd_code code, const char *text)
+{
+    say(kind, own_rank, code, text);
+    _exit(EXIT_FAILURE);
+}
+
+/* NOLINTBEGIN(bugprone-signal-handler): formatting takes no lock and no memory, and the process ends. */
+static void on_signal(int number)
+{
+    char text[128];
+    if (number == SIGALRM)
+        snprintf(text, sizeof text, "hang: still waiting after %g s", patience);
+    else
+        snprintf(text, sizeof text, "crash: signal %d (%s)", number, strsignal(number));
+    give_up(number == SIGALRM ? "hang" : "crash", number == SIGALRM ? SD_TIMEOUT : SD_GENERIC_ERROR, text);
+}
+/* NOLINTEND(bugprone-signal-handler) */
+
+/* These also replace UCX's handlers, which take seconds to print a backtrace. */
+static void catch_signals(void)
+{
+    static char stack[1 << 16];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    static const int numbers[] = {SIGALRM, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sigaction(numbers[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
+}
+
+static void begin(long index, double seconds)
+{
+    current_case = index, patience = seconds;
+    long microseconds = (long)(seconds * 1e6);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
+              NULL);
+    if (own_rank == 0)
+        say("at", 0, 0, "");
+}
+
+/* One word carries the sum of what was checked, and how many ranks were refused. */
+enum { REFUSAL_BITS = 16 };
+
+static void run_case(const witness *evidence, const test_case *one)
+{
+    standing found = RAN;
+    trial outcome = try_case(evidence, one, &found);
+    if (outcome.wrong)
+        say("wrong", own_rank, SD_GENERIC_ERROR, outcome.wrong);
+    free(outcome.wrong);
+    if (outcome.code != MPI_SUCCESS) { /* the others may never return */
+        char text[MPI_MAX_ERROR_STRING + 16] = "MPI error: ";
+        int length = 0;
+        MPI_Error_string(outcome.code, text + strlen(text), &length);
+        give_up("error", SD_GENERIC_ERROR, text);
+    }
+    uint64_t sum = agree(evidence->world, outcome.checked << REFUSAL_BITS | (found == DECLINED));
+    if (own_rank == 0)
+        say("end", sum % (1 << REFUSAL_BITS) ? DECLINED : found, sum >> REFUSAL_BITS, "");
+}
+
+static void check_size(const test_plan *plan)
+{
+    int size = 0, rank = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    own_rank = rank;
+    if (size != plan->ranks)
+        give_up("error", SD_SYSTEM_ERROR,
+                sd_format("expected a world of %d ranks, found %d; does the launcher belong to this MPI?",
+                          plan->ranks, size));
+}
+
+void run_rank(sd_test *test, const test_plan *plan)
+{
+    double seconds = sd_config_number(test, "hang_timeout");
+    long first = (long)sd_config_count(test, "first_case"), last = (long)sd_config_count(test, "last_case");
+    catch_signals();
+    begin(-1, SLOW_STEP * seconds);
+    sd_mpi_start();
+    catch_signals();
+    check_size(plan);
+    create_types();
+    world place = join_world(plan);
+    witness evidence;
+    if (!begin_evidence(&evidence, &place))
+        give_up("error", SD_INTERNAL_ERROR,
+                "MPIR_CVAR_COLLECTIVE_FALLBACK cannot be set, so no algorithm can be vouched for");
+    agree(&place, 0);
+
+    for (long index = first; index < last; index++) {
+        begin(index, sd_config_number(test, "patience"));
+        run_case(&evidence, &plan->cases[index]);
+    }
+    begin(last, SLOW_STEP * seconds);
+    end_evidence(&evidence);
+    leave_world(&place);
+    free_types();
+    MPI_Finalize();
+    exit(EXIT_SUCCESS);
+}

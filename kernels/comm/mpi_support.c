@@ -1,0 +1,64 @@
+#include "mpi_support.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <string.h>
+
+static bool crowded;
+
+/* MPICH polls without ever yielding, so with more ranks than processors each message costs a time slice. Over
+ * UCX it polls through this function, and the program's own definition goes before the library's. */
+unsigned ucp_worker_progress(void *worker);
+unsigned ucp_worker_progress(void *worker)
+{
+    static union {
+        void *address;
+        unsigned (*call)(void *worker);
+    } real;
+    if (!real.address)
+        real.address = dlsym(RTLD_NEXT, "ucp_worker_progress");
+    if (!real.address) /* a plug-in of the MPI library has loaded UCX for itself */
+        real.address = dlsym(dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD), "ucp_worker_progress");
+    unsigned events = real.call(worker);
+    if (!events && crowded)
+        sched_yield();
+    return events;
+}
+
+static char *field(const char *text, const char *name)
+{
+    const char *start = strstr(text, name);
+    start = start ? start + strlen(name) : "";
+    start += strspn(start, " \t");
+    return sd_format("%.*s", (int)strcspn(start, "\n"), start);
+}
+
+void sd_mpi_describe(sd_test *test)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+    MPI_Get_library_version(text, &length);
+    sd_auto char *version = field(text, "MPICH Version:"), *device = field(text, "MPICH Device:");
+    sd_auto char *name = *version ? sd_format("MPICH %s (%s)", version, device)
+                                  : sd_format("%.*s", (int)strcspn(text, ",\n"), text);
+    sd_environment(test, "mpi", name);
+}
+
+void sd_mpi_start(void)
+{
+    /* Hydra says how many ranks this host has. Open MPI yields by itself. */
+    const char *neighbors = getenv("MPI_LOCALNRANKS");
+    cpu_set_t processors;
+    crowded = neighbors && sched_getaffinity(0, sizeof processors, &processors) == 0 &&
+              strtol(neighbors, NULL, 10) > CPU_COUNT(&processors);
+    MPI_Init(NULL, NULL);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+}
+
+int sd_mpi_wait(MPI_Request *request)
+{
+    int done = 0, code = MPI_SUCCESS;
+    while (crowded && (code = MPI_Test(request, &done, MPI_STATUS_IGNORE)) == MPI_SUCCESS && !done)
+        sched_yield();
+    return crowded ? code : MPI_Wait(request, MPI_STATUS_IGNORE);
+}

@@ -1,0 +1,19 @@
+/* A driver that starts copies of itself as the ranks of a job. */
+#ifndef SD_JOB_H
+#define SD_JOB_H
+
+#include "process.h"
+#include "shakedown.h"
+
+/* Runs the config's `launcher` on `program`, which gets the config with `more` and without `launcher`.
+ * The config's `variables` and `more_variables` reach every rank, on any host. Standard output goes to
+ * `reply`. */
+sd_outcome sd_run_job(sd_test *test, const char *program, json_t *more, json_t *more_variables);
+
+/* Whether this process is such a rank. */
+bool sd_is_rank(sd_test *test);
+
+/* The start of what the job said on standard error, after a new line, or nothing. */
+char *sd_job_complaint(const sd_outcome *outcome);
+
+#endif
