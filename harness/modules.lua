@@ -32,6 +32,12 @@ local all = {
     },
     hip = { { sources = { "blas.cu" }, libraries = { "-lhipblas" } } },
   },
+  {
+    name = "collectives",
+    needs = "NCCL or RCCL",
+    cuda = { { sources = { "nccl.cu" }, libraries = { "-lnccl" } } },
+    hip = { { sources = { "nccl.cu" }, libraries = { "-lrccl" } } },
+  },
 }
 
 local COMPILE_TIMEOUT = 1800

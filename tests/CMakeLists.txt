@@ -25,3 +25,8 @@ if(TARGET shakedown-cpu-gemm)
   target_compile_options(host-peers PRIVATE -O3 -march=native)
   target_link_libraries(host-peers PRIVATE PkgConfig::OPENBLAS OpenMP::OpenMP_C m)
 endif()
+
+if(SHAKEDOWN_MPIEXEC)
+  add_library(mpi-faults MODULE fakes/mpi_faults.c)
+  target_link_libraries(mpi-faults PRIVATE MPI::MPI_C)
+endif()

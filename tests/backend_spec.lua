@@ -5,6 +5,7 @@ local paths = require("harness.paths")
 local tables = require("generators.tables")
 
 local nvcc = paths.which("nvcc")
+local has_nccl = nvcc and host.kind(paths.folder(host.real_path(nvcc)) .. "/../include/nccl.h")
 local stream = { testcase = "hardware.cudaUnified.Stream", config = { array_size = 2051, iterations = 1 } }
 
 local function gemm(dtype, env)
@@ -53,7 +54,7 @@ describe("a back end", function()
   it("builds and links with nvcc, once, and is not_run without a GPU", nvcc and function()
     local folder = support.folder()
     assert.equal("", build_backend(folder, "platform=cuda"))
-    assert_built(folder, "cuda", "device", "gemm")
+    assert_built(folder, "cuda", "device", "gemm", has_nccl and "collectives" or nil)
     host.remove(folder.path .. "/installed/lib/shakedown/cuda/device.log")
     build_backend(folder)
     assert.is_nil(folder:read("installed/lib/shakedown/cuda/device.log"))
@@ -155,6 +156,47 @@ describe("the CUDA back end, run on the CPU by an emulator,", function()
       assert.equal("passed failed " .. on_volta, statuses(1, cases), dtype)
     end
   end)
+
+  it(
+    "runs the six collectives, judges no bandwidth on one GPU, and ends on a lost or silent peer",
+    has_nccl
+      and function()
+        local function collective(name, env)
+          local config = {
+            max_size = 1000,
+            step_factor = 10,
+            measured_iterations = 1,
+            warmup_iterations = 0,
+            timeout_ms = env.FAKE_NCCL and 500,
+          }
+          return { testcase = "comm.nccltest." .. name, config = config, env = tables.merge({ FAKE_GPUS = 3 }, env) }
+        end
+        local cases =
+          { collective("AllReduce", { FAKE_NCCL = "lost" }), collective("AllReduce", { FAKE_NCCL = "silent" }) }
+        for gpus = 1, 2 do
+          cases[#cases + 1] = tables.merge(
+            collective("Broadcast", { FAKE_GPUS = gpus }),
+            { limits = { ["comm.bandwidth"] = { min = 1e6 } } }
+          )
+        end
+        for name in ("AllReduce AllGather AllToAll Broadcast ReduceScatter PointToPoint"):gmatch("%a+") do
+          cases[#cases + 1] = collective(name, {})
+        end
+        local results = devices.run(folder, 1, "emulator.json", cases)
+        support.contains(
+          results[1].error_msg,
+          "the collective of 8 bytes: rank 1, on GPU 1: remote process exited: connection closed"
+        )
+        support.contains(results[2].error_msg, "the collective of 8 bytes did not end within timeout_ms, 500")
+        assert.same(
+          { "passed", 2 + 20 + 200, "failed" },
+          { results[3].status, results[3].checked, results[4].status }
+        )
+        for index = 5, #cases do
+          assert.same({ "passed", 3 }, { results[index].status, support.metrics(results[index]).ranks })
+        end
+      end
+  )
 
   it("multiplies by plain cuBLAS, as it does by hipBLAS, in an SDK without cuBLASLt", function()
     emulate({ EMULATOR_LACKS = "cublasLt" })

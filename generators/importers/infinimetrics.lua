@@ -36,7 +36,9 @@ local function without_foreign_keys(value, known, place, warn)
   local kept, ours = {}, tables.keys(known)
   for key, member in tables.sorted(value) do
     local inner = known[key] and known[key].type == "list" and tables.is_list(member) and known[key].of.fields
-    if inner then
+    if known[key] and known[key].fields and tables.is_map(member) then
+      kept[key] = without_foreign_keys(member, known[key].fields, place .. ": " .. key, warn)
+    elseif inner then
       kept[key] = {}
       for index, item in ipairs(member) do
         local at = ("%s: %s: item %d"):format(place, key, index)

@@ -17,7 +17,7 @@ local defaults = { OMPI_MCA_rmaps_base_oversubscribe = "1", PRTE_MCA_rmaps_defau
 
 ---@param entry Entry
 ---@param input table<string, any> more for the driver
----@param hosts? string[] in place of a hostfile
+---@param hosts? string[] as "name:processes", in place of a hostfile
 ---@return Launch
 function launcher.prepare(entry, input, hosts)
   local config, start = entry.config, build.settings().mpiexec

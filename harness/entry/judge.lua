@@ -108,7 +108,7 @@ end
 ---@param metric Measurement
 ---@param limit Limit
 local function hold_to(result, metric, limit)
-  for _, figure in ipairs(metric.devices or { metric }) do
+  for _, figure in ipairs(metric.judged == false and {} or metric.devices or { metric }) do
     local miss
     if type(figure.value) ~= "number" then
       miss = next(limit) and "has a limit but is not a number"

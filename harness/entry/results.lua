@@ -14,6 +14,7 @@ local paths = require("harness.paths")
 ---@field type string
 ---@field unit string
 ---@field devices? Figure[]
+---@field judged? false limits do not apply to it
 ---@field raw_data_url? string
 ---@field columns? string a series as a driver gives it
 ---@field rows? number[][]

@@ -105,6 +105,37 @@ void sd_append(sd_test *test, const char *key, json_t *value)
     json_array_append_new(json_object_get(test->result, key), value);
 }
 
+bool sd_adopt(sd_test *test, const char *line)
+{
+    json_auto_t *other = json_loads(line, 0, NULL);
+    const char *status = json_string_value(json_object_get(other, "status"));
+    if (!status)
+        return false;
+    sd_code code = (sd_code)json_integer_value(json_object_get(other, "result_code"));
+    json_t *reason = json_object_get(other, "error_msg"), *item;
+    size_t index;
+    json_array_extend(test->metrics, json_object_get(other, "metrics"));
+    json_object_update(test->environment, json_object_get(other, "environment"));
+    json_array_foreach (json_object_get(other, "devices"), index, item)
+        sd_append(test, "devices", json_incref(item));
+    json_array_foreach (json_object_get(other, "failures"), index, item)
+        add_failure(test, code, json_incref(item));
+    test->checked += (size_t)json_integer_value(json_object_get(other, "checked"));
+    if (strcmp(status, "waived") == 0 || strcmp(status, "not_run") == 0)
+        skip(test, *status == 'w' ? "waived" : "not_run", code, json_incref(reason));
+    return true;
+}
+
+bool sd_has_failed(const sd_test *test)
+{
+    return json_array_size(test->failures) > 0;
+}
+
+bool sd_is_skipped(const sd_test *test)
+{
+    return test->skip_status;
+}
+
 static void conclude(sd_test *test, const char *status, sd_code code, json_t *reason)
 {
     sd_field(test, "status", json_string(status));
@@ -128,7 +159,10 @@ int sd_end(sd_test *test)
     } else {
         conclude(test, "passed", SD_MEASURED, json_null());
     }
-    if (json_dumpf(test->result, stdout, JSON_REAL_PRECISION(15)) || putchar('\n') == EOF || fflush(stdout))
+    /* In one piece, also where a library has unbuffered the stream that several ranks share. */
+    sd_auto char *text = sd_allocated(json_dumps(test->result, JSON_REAL_PRECISION(15))), *line = sd_format("%s
+", text);
+    if (fputs(line, stdout) == EOF || fflush(stdout))
         exit_status = EXIT_FAILURE;
 
     json_decref(test->config);

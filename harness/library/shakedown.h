@@ -71,6 +71,9 @@ void sd_field(sd_test *test, const char *key, json_t *value);
 /* Adds to a top-level list of the result, such as `devices`. Takes over the reference to `value`. */
 void sd_append(sd_test *test, const char *key, json_t *value);
 
+/* Takes in all that another process has printed as its result. Returns false if `line` is no result. */
+bool sd_adopt(sd_test *test, const char *line);
+
 /* Records that `count` more values were compared with what they should be. */
 void sd_checked(sd_test *test, size_t count);
 
@@ -82,6 +85,9 @@ void sd_waive(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
 
 /* Something that the test needs is missing. */
 void sd_not_run(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
+
+bool sd_has_failed(const sd_test *test);
+bool sd_is_skipped(const sd_test *test);
 
 /* Fails, prints the result and exits. */
 _Noreturn void sd_abort(sd_test *test, sd_code code, const char *format, ...) SD_PRINTF(3, 4);

@@ -129,11 +129,41 @@ typedef struct {
     void (*discard)(void *plan);
 } sd_gemm_backend;
 
+typedef enum {
+    SD_ALL_REDUCE,
+    SD_ALL_GATHER,
+    SD_ALL_TO_ALL,
+    SD_BROADCAST,
+    SD_REDUCE_SCATTER,
+    SD_SEND_RECEIVE
+} sd_collective;
+
+enum { SD_TOKEN_BYTES = 128, SD_MOST_MEMBERS = 64 };
+
+/* The ranks of a group that live in this process, one on each of its devices. */
+typedef struct {
+    int ranks, first_rank, count;
+    sd_queue *queues[SD_MOST_MEMBERS];
+    void *send[SD_MOST_MEMBERS], *receive[SD_MOST_MEMBERS];
+    void *handles[SD_MOST_MEMBERS]; /* the library's own */
+} sd_members;
+
+/* On blocks of `count` floats. Reductions are sums, rank 0 broadcasts, and each rank sends to the next. */
+typedef struct {
+    const char *(*library)(void);
+    const char *(*token)(void *token); /* one process makes it, and all join with it */
+    const char *(*join)(sd_members *members, const void *token);
+    const char *(*run)(sd_members *members, sd_collective collective, size_t count);
+    const char *(*poll)(sd_members *members, bool *done);
+    const char *(*leave)(sd_members *members);
+} sd_collectives_backend;
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 const sd_backend *sd_module_device(void);
 const sd_gemm_backend *sd_module_gemm(void);
+const sd_collectives_backend *sd_module_collectives(void);
 #ifdef __cplusplus
 }
 #endif

@@ -74,7 +74,7 @@ void sd_wait(sd_device *device)
     sd_device_check(device, device->backend->wait(&device->queue));
 }
 
-int sd_count_devices(sd_test *test)
+static int count_devices(sd_test *test)
 {
     const sd_backend *backend = sd_module(test, "device");
     int count = 0;
@@ -85,7 +85,7 @@ int sd_count_devices(sd_test *test)
     sd_exit(test);
 }
 
-sd_device sd_open_device(sd_test *test, int index)
+static sd_device open_device(sd_test *test, int index)
 {
     sd_device device = {.test = test, .backend = sd_module(test, "device"), .queue.index = index};
     snprintf(device.label, sizeof device.label, "GPU %d", index);
@@ -107,7 +107,7 @@ static json_t *pci_id(const char *bus)
                            : NULL;
 }
 
-void sd_describe_device(const sd_device *device)
+static void describe(const sd_device *device)
 {
     const sd_device_info *info = &device->info;
     sd_environment(device->test, "runtime", info->runtime);
@@ -124,9 +124,15 @@ void sd_describe_device(const sd_device *device)
 
 sd_devices sd_open_devices(sd_test *test)
 {
-    int present = sd_count_devices(test);
+    return sd_open_some_devices(test, SIZE_MAX);
+}
+
+sd_devices sd_open_some_devices(sd_test *test, size_t most)
+{
+    int present = count_devices(test);
     const json_t *one = sd_config_optional(test, "device_id"), *some = sd_config_optional(test, "device_ids");
     sd_devices devices = {.count = one ? 1 : json_array_size(some) ? json_array_size(some) : (size_t)present};
+    devices.count = devices.count < most ? devices.count : most;
     devices.list = sd_allocated(calloc(devices.count, sizeof *devices.list));
     for (size_t i = 0; i < devices.count; i++) {
         const json_t *named = one ? one : json_array_get(some, i);
@@ -134,8 +140,8 @@ sd_devices sd_open_devices(sd_test *test)
         if (index < 0 || index >= present)
             sd_abort(test, SD_CONFIG_ERROR, "there is no device %lld: the platform has %d, counted from 0",
                      index, present);
-        devices.list[i] = sd_open_device(test, (int)index);
-        sd_describe_device(&devices.list[i]);
+        devices.list[i] = open_device(test, (int)index);
+        describe(&devices.list[i]);
     }
     return devices;
 }

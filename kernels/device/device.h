@@ -28,13 +28,10 @@ const void *sd_find_module(sd_test *test, const char *name, char **missing);
 /* Without the module, the driver ends as `not_run`. */
 const void *sd_module(sd_test *test, const char *name);
 
-int sd_count_devices(sd_test *test);
-sd_device sd_open_device(sd_test *test, int index);
-
 /* Opens those that the config's `device_id` or `device_ids` names, or else all, and lists them in the result.
  */
 sd_devices sd_open_devices(sd_test *test);
-void sd_describe_device(const sd_device *device);
+sd_devices sd_open_some_devices(sd_test *test, size_t most);
 
 void sd_device_check(const sd_device *device, const char *error);
 

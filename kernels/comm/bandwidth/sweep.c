@@ -1,0 +1,192 @@
+#include "bandwidth.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+typedef struct {
+    sd_test *test;
+    team team;
+    const pattern *pattern;
+    const sd_collectives_backend *transport;
+    sd_devices devices;
+    sd_members members;
+    sd_array send[SD_MOST_MEMBERS], receive[SD_MOST_MEMBERS];
+    timer_t watchdog;
+    char step[96];
+} sweep;
+
+/* On a thread of its own, since the main one is inside a library that will not return. */
+static void on_timeout(union sigval context)
+{
+    const sweep *self = context.sival_ptr;
+    sd_abort(self->test, SD_TIMEOUT, "process %d: %s did not end within timeout_ms, %zu", self->team.process,
+             self->step, sd_config_size(self->test, "timeout_ms"));
+}
+
+static void begin_step(sweep *self, const char *doing, size_t bytes)
+{
+    long limit = (long)sd_config_size(self->test, "timeout_ms");
+    snprintf(self->step, sizeof self->step, bytes ? "%s of %zu bytes" : "%s", doing, bytes);
+    timer_settime(self->watchdog, 0, &(struct itimerspec){.it_value = {limit / 1000, limit % 1000 * 1000000}},
+                  NULL);
+}
+
+static void check(const sweep *self, const char *error)
+{
+    if (error)
+        sd_abort(self->test, SD_SYSTEM_ERROR, "%s: %s", self->step, error);
+}
+
+static void open_members(sweep *self)
+{
+    sd_test *test = self->test;
+    bool over_mpi = sd_config_choice(test, "transport", (const char *[]){"nccl", "mpi", NULL});
+    size_t wanted = over_mpi ? 1 : sd_config_size(test, "device_involved");
+    self->devices = sd_open_some_devices(test, wanted < SD_MOST_MEMBERS ? wanted : SD_MOST_MEMBERS);
+    self->transport = over_mpi ? self->team.own_transport : sd_module(test, "collectives");
+    if (!self->transport || (self->team.processes > 1 && self->devices.count != wanted))
+        sd_abort(test, SD_CONFIG_ERROR, "process %d: expected a launcher and %zu devices, found %zu",
+                 self->team.process, wanted, self->devices.count);
+    sd_environment(test, "transport", self->transport->library());
+
+    int count = (int)self->devices.count;
+    self->members = (sd_members){
+        .ranks = count * self->team.processes, .first_rank = count * self->team.process, .count = count};
+    for (int i = 0; i < count; i++) {
+        sd_device *device = &self->devices.list[i];
+        self->members.queues[i] = &device->queue;
+        if (self->team.processes > 1)
+            snprintf(device->label, sizeof device->label, over_mpi ? "rank %d" : "rank %d, GPU %d",
+                     self->members.first_rank + i, device->queue.index);
+    }
+    char token[SD_TOKEN_BYTES] = "";
+    check(self, self->team.process ? NULL : self->transport->token(token));
+    team_broadcast(token, sizeof token);
+    check(self, self->transport->join(&self->members, token));
+}
+
+/* A size is rounded down to whole floats for each block, but never to none. */
+static size_t count_for(const sweep *self, const json_t *size)
+{
+    size_t count =
+        (size_t)json_integer_value(size) / sizeof(float) / blocks_of(self->pattern, self->members.ranks);
+    return count ? count : 1;
+}
+
+static size_t elements(const sweep *self, bool by_rank, size_t count)
+{
+    return by_rank ? count * (size_t)self->members.ranks : count;
+}
+
+static void allocate(sweep *self, size_t count)
+{
+    size_t sent = elements(self, self->pattern->sends_to_each, count),
+           received = elements(self, self->pattern->receives_from_each, count);
+    bool share_host = self->devices.list[0].info.is_host && !sd_config_optional(self->test, "hostfile");
+    SD_EACH_DEVICE (device, self->devices)
+        sd_need_memory(device,
+                       ((double)sent + (double)received) * sizeof(float) *
+                           (share_host ? self->team.processes : 1),
+                       0, "the largest size");
+    team_sum(0); /* before any process takes its share of the memory */
+    for (int i = 0; i < self->members.count; i++) {
+        self->send[i] = sd_allocate(&self->devices.list[i], SD_DEVICE_MEMORY, SD_FP32, sent);
+        self->receive[i] = sd_allocate(&self->devices.list[i], SD_DEVICE_MEMORY, SD_FP32, received);
+        self->members.send[i] = self->send[i].data, self->members.receive[i] = self->receive[i].data;
+        sd_fill(&self->send[i], sent_value, &(call_view){.rank = self->members.first_rank + i});
+    }
+}
+
+/* By the host's clock, as in nccl-tests: waiting on a device would not notice a lost peer. */
+static double time_calls(sweep *self, size_t count, size_t calls)
+{
+    team_sum(0);
+    double start = sd_seconds();
+    for (size_t i = 0; i < calls; i++)
+        check(self, self->transport->run(&self->members, self->pattern->collective, count));
+    for (bool done = false; !done;)
+        check(self, self->transport->poll(&self->members, &done));
+    return team_largest(sd_seconds() - start);
+}
+
+static bool measure(sweep *self, size_t count, size_result *result)
+{
+    size_t calls = sd_config_size(self->test, "measured_iterations"),
+           repeats = sd_config_size(self->test, "repeats");
+    result->bytes = count * blocks_of(self->pattern, self->members.ranks) * sizeof(float);
+    begin_step(self, "the collective", result->bytes);
+    time_calls(self, count, sd_config_count(self->test, "warmup_iterations"));
+    for (int i = 0; i < self->members.count; i++) {
+        self->receive[i].count = elements(self, self->pattern->receives_from_each, count);
+        sd_poison(&self->receive[i]);
+    }
+
+    double *seconds = sd_allocated(calloc(2 * repeats, sizeof *seconds)), *rates = seconds + repeats;
+    for (size_t i = 0; i < repeats; i++) {
+        begin_step(self, "the collective", result->bytes);
+        seconds[i] = time_calls(self, count, calls) / (double)calls;
+        rates[i] = 1 / seconds[i];
+    }
+    result->timing = sd_summarize(seconds, repeats), result->deviation = sd_summarize(rates, repeats).spread;
+    free(seconds);
+
+    int wrong = 0;
+    for (int i = 0; i < self->members.count; i++) {
+        call_view view = {self->pattern, self->members.ranks, self->members.first_rank + i, count};
+        wrong += !sd_verify(&self->receive[i], &(sd_expectation){.values = received_value, .context = &view},
+                            self->step);
+    }
+    double others = team_sum(self->team.process ? (double)self->receive[0].count * self->members.count : 0);
+    sd_checked(self->test, self->team.process ? 0 : (size_t)others);
+    return team_sum(wrong) == 0;
+}
+
+static void measure_sizes(sweep *self, const json_t *sizes)
+{
+    double start = sd_seconds();
+    size_result *results = sd_allocated(calloc(json_array_size(sizes), sizeof *results));
+    size_t measured = 0, earlier = 0;
+    bool right = true;
+    for (size_t i = 0; right && i < json_array_size(sizes); i++) {
+        size_t count = count_for(self, json_array_get(sizes, i));
+        if (count > earlier)
+            right = measure(self, count, &results[measured++]);
+        earlier = count;
+    }
+    if (right && !self->team.process) {
+        report_sizes(self->test, self->pattern, self->members.ranks, results, measured);
+        sd_metric(self->test, "comm.duration", 1e3 * (sd_seconds() - start), "ms");
+    }
+    free(results);
+}
+
+bool run_sweep(sd_test *test)
+{
+    static sweep self;
+    self = (sweep){.test = test, .pattern = pattern_of(test)};
+    const json_t *sizes = sd_config_optional(test, "sizes");
+    if (!json_array_size(sizes))
+        sd_abort(test, SD_CONFIG_ERROR, "config.sizes: expected a rising list of sizes");
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD, .sigev_notify_function = on_timeout, .sigev_value.sival_ptr = &self};
+    if (timer_create(CLOCK_MONOTONIC, &event, &self.watchdog) != 0)
+        sd_abort(test, SD_SYSTEM_ERROR, "cannot make a timer");
+
+    begin_step(&self, "starting the ranks", 0);
+    self.team = team_join(test);
+    open_members(&self);
+    allocate(&self, count_for(&self, json_array_get(sizes, json_array_size(sizes) - 1)));
+    measure_sizes(&self, sizes);
+
+    begin_step(&self, "ending the ranks", 0);
+    check(&self, self.transport->leave(&self.members));
+    for (int i = 0; i < self.members.count; i++) {
+        sd_release(&self.send[i]);
+        sd_release(&self.receive[i]);
+    }
+    free(self.devices.list);
+    team_leave();
+    timer_delete(self.watchdog);
+    return !self.team.process || sd_has_failed(test);
+}
