@@ -32,7 +32,10 @@ function progress.watcher(total, verbose)
       oldest = (not oldest or since < running[oldest]) and entry or oldest
     end
     if oldest then
-      report(("running  %s (%.0f s)"):format(oldest.entry, host.seconds() - running[oldest]))
+      local said = require("harness.paths").read(results.progress_file(oldest), 200)
+      report(
+        ("running  %s (%.0f s)%s"):format(oldest.entry, host.seconds() - running[oldest], said and ": " .. said or "")
+      )
     end
   end
 

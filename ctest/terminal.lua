@@ -99,8 +99,9 @@ local function measurements(list, verbose)
       table.insert(result.summary and summaries or others, result)
     end
   end
-  for _, result in ipairs(tables.join((verbose or #others <= MOST_MEASURED) and others or {}, summaries)) do
-    local more = metric_lines(result, verbose)
+  local few = #others <= MOST_MEASURED and not (summaries[1] and summaries[1].digest)
+  for _, result in ipairs(tables.join((verbose or few) and others or {}, summaries)) do
+    local more = result.digest or metric_lines(result, verbose)
     table.move(more, 1, #more, #lines + 1, lines)
   end
   return lines
@@ -152,6 +153,19 @@ local function reasons(list, status, verbose)
   return lines
 end
 
+---Those of a summary's entries are for it to tell.
+---@param list Result[]
+---@return string[]
+local function warning_lines(list)
+  local lines = {}
+  for _, result in ipairs(list) do
+    for _, warning in ipairs(not result.feeds and not result.digest and result.warnings or {}) do
+      lines[#lines + 1] = ("Warning: %s: %s"):format(result.entry, warning)
+    end
+  end
+  return lines
+end
+
 ---@param tally Tally
 ---@return string[]
 local function waiver_lines(tally)
@@ -192,7 +206,12 @@ function terminal.print(tally, where, verbose)
     sections[#sections + 1] = reasons(list, status, verbose)
   end
   for _, lines in
-    ipairs(tables.join(sections, { measurements(list, verbose), waiver_lines(tally), closing(tally, where) }))
+    ipairs(
+      tables.join(
+        sections,
+        { measurements(list, verbose), warning_lines(list), waiver_lines(tally), closing(tally, where) }
+      )
+    )
   do
     if lines[1] then
       io.stdout:write("\n", terminal.safe(table.concat(lines, "\n")), "\n")

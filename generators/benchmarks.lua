@@ -12,6 +12,8 @@ benchmarks.dtype_aliases = {
   bfloat16 = "bf16",
 }
 
+benchmarks.gemm_dtypes = { "fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "int8" }
+
 ---@type table<string, Field>
 benchmarks.device_keys = {
   device_id = { type = "integer", min = 0, help = "the one device to measure; by default each in turn" },
@@ -31,7 +33,7 @@ function benchmarks.check_devices(config, place)
   if config.device_id and ids[1] then
     problem.raise(place, "give device_id or device_ids, not both")
   elseif #tables.keys(tables.set(ids)) < #ids then
-    problem.raise(place .. ": config: device_ids", "a device is named twice")
+    problem.raise(place, "a device is named twice")
   end
 end
 

@@ -22,6 +22,10 @@ local tables = require("generators.tables")
 ---@field config table<string, Field>
 ---@field metrics Metric[]
 ---@field driver string the program is bin/shakedown-<driver>, with -<backend> if it needs a device
+---@field one_driver? boolean its program is the same for every back end
+---@field built_in? boolean `driver` is a command of shakedown itself
+---@field closes? boolean it sums up the cases before it in its suite, which then run in their order
+---@field limits? fun(result: Result): Limits those that its config and the hardware found call for
 ---@field missing? string why a build may lack that program
 ---@field needs Needs
 ---@field timeout number seconds

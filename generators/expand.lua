@@ -138,6 +138,9 @@ function expand.case(suite, case, platform, add)
       result = suite.dashboard and names.dashboard_file(case.testcase, config.run_id) or nil,
     }
     fill_templates(case, entry, config)
+    if suite.needs_gpus and definition and definition.needs.device and not used.device then
+      entry.unavailable = ("this file asks for GPUs, and the platform %s has none"):format(used.name)
+    end
     if #entry.entry > NAME_LIMIT then
       problem.raise(case.place, "an entry's name is longer than the limit of %d bytes", NAME_LIMIT)
     end

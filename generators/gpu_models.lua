@@ -9,6 +9,7 @@ local tables = require("generators.tables")
 ---@field bandwidth number GB/s of its memory
 ---@field tflops table<string, number|false> dense, by type; false if it lacks one, absent if the figure is unknown
 ---@field watts number its TDP
+---@field pcie_generation integer
 ---@field links integer NVLinks that are always there; bridges are optional
 ---@field link_speed? number GB/s of one, one way
 ---@field nvlink? number GB/s of all, both ways
@@ -26,7 +27,7 @@ local function tflops(fp64, fp32, tf32, half, fp8, int8)
   return { fp64 = fp64, fp32 = fp32, tf32 = tf32, fp16 = half, bf16 = half, fp8 = fp8, int8 = int8 }
 end
 
-local ampere = { tflops = tflops(19.5, 19.5, 156, 312, false, 624), links = 0 }
+local ampere = { tflops = tflops(19.5, 19.5, 156, 312, false, 624), pcie_generation = 4, links = 0 }
 local a100_sxm = tables.merge(ampere, { watts = 400, links = 12, link_speed = 25, nvlink = 600 })
 local a800_sxm = tables.merge(a100_sxm, { links = 8, nvlink = 400 })
 local hopper =
@@ -59,6 +60,7 @@ gpu_models.all = {}
 local by_id, by_product = {}, {}
 for index, row in ipairs(rows) do
   local model = tables.merge(
+    { pcie_generation = 5 },
     row[6],
     { type = row[1], name = row[2], pci_id = row[3], product = row[4], bandwidth = row[5], watts = row[7] }
   )
@@ -66,7 +68,7 @@ for index, row in ipairs(rows) do
 end
 
 ---A MIG instance has its card's id and only a part of its power.
----@param device { name: string, pci_id: string? }
+---@param device Gpu
 ---@return GpuModel?
 function gpu_models.find(device)
   if device.name:find(" MIG ", 1, true) then
@@ -74,5 +76,32 @@ function gpu_models.find(device)
   end
   return device.pci_id and by_id[device.pci_id] or not device.pci_id and by_product[device.name] or nil
 end
+
+---@param result Result
+---@return GpuModel? model of the first of its GPUs
+function gpu_models.of(result)
+  return result.devices and result.devices[1] and gpu_models.find(result.devices[1])
+end
+
+---@param devices Gpu[]
+---@param gpu_type string
+---@return string[] faults of GPUs that are not of that type, or not like most of the others
+function gpu_models.mismatches(devices, gpu_type)
+  local counts, usual, faults = {}, nil, {}
+  for _, device in ipairs(devices) do
+    counts[device.name] = (counts[device.name] or 0) + 1
+    usual = counts[device.name] > (counts[usual] or 0) and device.name or usual
+  end
+  for _, device in ipairs(devices) do
+    local model = gpu_models.find(device)
+    local wanted = gpu_type ~= "auto" and (model and model.type) ~= gpu_type and "gpu_type is " .. gpu_type
+      or device.name ~= usual and "the others are " .. usual
+    faults[#faults + 1] = wanted and ("GPU %d: it is %s, but %s"):format(device.device, device.name, wanted) or nil
+  end
+  return faults
+end
+
+---What `gpu_type` takes.
+gpu_models.types = { "auto", "a100", "a800", "h100", "h200", "b200", "b300" }
 
 return gpu_models

@@ -33,9 +33,13 @@ end
 ---@return Reader
 local function sandboxed(language)
   return function(file, warn)
-    local value, printed = sandbox.load(language, file)
+    local value, printed, lines = sandbox.load(language, file)
     for line in printed:gmatch("[^\n]+") do
       warn(file .. ": " .. line)
+    end
+    local acceptance = lines and require("generators.importers.acceptance")
+    if acceptance and acceptance.recognizes(value) then
+      return acceptance.import(value, file, assert(lines))
     end
     return { require("generators.suite").check(value, file) }
   end

@@ -142,6 +142,10 @@ end
 ---@param add fun(entry: Entry, place: string)
 ---@param spellings table<string, string> each testcase as it was first written
 local function expand_suite(suite, request, add, spellings)
+  local closes, earlier, seen = false, {}, {}
+  for _, case in ipairs(suite.cases) do
+    closes = closes or case.definition ~= nil and case.definition.closes == true
+  end
   for _, case in ipairs(suite.cases) do
     local own = expand.own_platform(case)
     local platform = request.platform or own or request.default_platform
@@ -155,6 +159,11 @@ local function expand_suite(suite, request, add, spellings)
       request.warn(("%s: left out, since the suite is not for the platform %s"):format(case.place, platform.name))
     else
       expand.case(suite, case, platform, function(entry)
+        if closes and not seen[entry.entry] then
+          entry.after = entry.after or earlier[1] and earlier[#earlier].entry
+          entry.members = case.definition and case.definition.closes and tables.join(earlier) or entry.members
+          earlier[#earlier + 1], seen[entry.entry] = entry, true
+        end
         add(entry, case.place)
       end)
     end
@@ -179,7 +188,8 @@ function plan.make(request)
   if (not problems[1] or not request.set[1]) and attempt(refuse_too_many, suites) then
     local add, spellings = collector(entries), {}
     for _, suite in ipairs(suites) do
-      attempt(expand_suite, suite, request, add, spellings)
+      local message = problem.attempt(expand_suite, suite, request, add, spellings)
+      problems[#problems + 1] = message and suite.locate and suite.locate(message) or message
       table.move(suite.waivers, 1, #suite.waivers, #all_waivers + 1, all_waivers)
     end
   end

@@ -98,15 +98,15 @@ end
 function sandbox.evaluate(language, source, file)
   local parse = language == "lua" and run_lua or require("generators.yaml").parse
   host.confine(MEMORY_LIMIT, SECONDS_LIMIT)
-  local value = parse(source, file)
+  local value, lines = parse(source, file)
   require_plain_data(value, file)
-  return host.encode(value, "exact")
+  return host.encode({ value = value, lines = lines }, "exact")
 end
 
 ---The parent's side.
 ---@param language "lua"|"yaml"
 ---@param file string
----@return any value, string printed
+---@return any value, string printed, table<string, integer>? lines of a YAML file's keys
 function sandbox.load(language, file)
   local arguments = { build.executable, "evaluate", "--", language, file }
   local outcome = host.run({ arguments = arguments, reply_limit = MEMORY_LIMIT })
@@ -115,8 +115,11 @@ function sandbox.load(language, file)
   elseif outcome.status ~= 0 then
     problem.raise(file, "%s", refusals[outcome.status] or ("its evaluation " .. outcome.description))
   end
-  local value, cause = host.decode(outcome.reply)
-  return cause and problem.raise(file, "%s", cause) or value, outcome.output
+  local reply, cause = host.decode(outcome.reply)
+  if cause then
+    problem.raise(file, "%s", cause)
+  end
+  return reply.value, outcome.output, reply.lines
 end
 
 return sandbox

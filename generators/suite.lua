@@ -9,7 +9,6 @@ local tables = require("generators.tables")
 local template = require("generators.template")
 
 ---@alias Params table<string, Scalar>
----@alias Limit { min: number?, max: number? }
 ---@alias Limits table<string, Limit>
 
 ---@class Suite
@@ -21,6 +20,8 @@ local template = require("generators.template")
 ---@field cases Case[]
 ---@field waivers Waiver[]
 ---@field output? string the folder that the input asks for
+---@field needs_gpus? boolean its cases never run on the CPU in a GPU's place
+---@field locate? fun(message: string): string adds the line to a message about one of its cases
 ---@field dashboard? boolean its main results go where InfiniMetrics' dashboard looks
 
 ---@class Case
@@ -61,7 +62,19 @@ local case_fields = {
   extract = { type = "map", of = { type = "regex" }, default = {} },
   limits = {
     type = "map",
-    of = { type = "record", filled = true, fields = { min = number, max = number } },
+    of = {
+      type = "record",
+      filled = true,
+      fields = {
+        min = number,
+        max = number,
+        warn_min = number,
+        warn_max = number,
+        outlier_pct = { type = "number", min = 0, max = 100 },
+        optional = { type = "boolean" },
+        note = text,
+      },
+    },
     default = {},
   },
   labels = labels,

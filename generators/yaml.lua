@@ -6,6 +6,7 @@ local tables = require("generators.tables")
 local yaml = {}
 
 local NESTING_LIMIT = 64
+local LINES_DEPTH = 3
 
 local words = {
   [""] = host.null,
@@ -28,9 +29,10 @@ end
 
 ---@param text string
 ---@param file string
----@return any
+---@return any value
+---@return table<string, integer> lines of the keys near the top, by their path as in "stress: dtype"
 function yaml.parse(text, file)
-  local events, anchors = host.yaml_events(text), {}
+  local events, anchors, lines = host.yaml_events(text), {}, host.object({})
 
   local function refuse(event, format, ...)
     problem.raise(("%s: line %d"):format(file, event.line), format, ...)
@@ -48,7 +50,7 @@ function yaml.parse(text, file)
     return event.kind ~= "end" and event or nil
   end
 
-  local function mapping(depth)
+  local function mapping(depth, path)
     local own, inherited = {}, {}
     for key in members do
       if key.kind ~= "plain" and key.kind ~= "string" then
@@ -56,7 +58,11 @@ function yaml.parse(text, file)
       elseif own[key.text] ~= nil then
         refuse(key, "the key %s appears twice", host.encode(key.text))
       end
-      local member = value(next_event(), depth)
+      local own_path = path and depth <= LINES_DEPTH and (depth > 1 and path .. ": " or "") .. key.text or nil
+      if own_path then
+        lines[own_path] = key.line
+      end
+      local member = value(next_event(), depth, own_path)
       if key.kind == "plain" and key.text == "<<" then
         for _, base in ipairs(tables.is_list(member) and member or { member }) do
           inherited = tables.merge(tables.is_map(base) and base or refuse(key, "<< takes mappings"), inherited)
@@ -68,7 +74,7 @@ function yaml.parse(text, file)
     return tables.merge(inherited, own)
   end
 
-  function value(event, depth)
+  function value(event, depth, path)
     local result
     if event.kind == "alias" then
       if anchors[event.text] == nil then
@@ -82,7 +88,7 @@ function yaml.parse(text, file)
     elseif depth >= NESTING_LIMIT then
       refuse(event, "nested deeper than the limit of %d levels", NESTING_LIMIT)
     elseif event.kind == "mapping" then
-      result = mapping(depth + 1)
+      result = mapping(depth + 1, path)
     else
       result = {}
       for item in members do
@@ -99,10 +105,10 @@ function yaml.parse(text, file)
   if not members() then
     problem.raise(file, "the file is empty")
   end
-  local document = value(next_event(), 0)
+  local document = value(next_event(), 0, "")
   next_event() -- the document ends
   local second = members()
-  return second and refuse(second, "expected one document, found a second") or document
+  return second and refuse(second, "expected one document, found a second") or document, lines
 end
 
 return yaml

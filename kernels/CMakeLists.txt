@@ -1,9 +1,10 @@
 add_subdirectory(device)
 
+find_package(Threads REQUIRED)
 file(GLOB shared_sources CONFIGURE_DEPENDS device/*.c common/*.c */parts/*.c)
 add_library(shakedown-kernels STATIC ${shared_sources})
 target_include_directories(shakedown-kernels PUBLIC device common comm/parts)
-target_link_libraries(shakedown-kernels PUBLIC shakedown-library OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+target_link_libraries(shakedown-kernels PUBLIC shakedown-library OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
 
 # A driver knows no vendor: it is one program, which loads the back end that it is called by.
 function(shakedown_device_driver name)
@@ -24,3 +25,12 @@ foreach(source IN LISTS driver_sources)
 endforeach()
 
 add_subdirectory(comm)
+
+# These need no back end: they ask NVML, or run another project's tool.
+file(GLOB node_sources CONFIGURE_DEPENDS node/*.c)
+foreach(source IN LISTS node_sources)
+  cmake_path(GET source STEM name)
+  add_executable(shakedown-${name} "${source}")
+  target_link_libraries(shakedown-${name} PRIVATE shakedown-kernels)
+endforeach()
+configure_file(node/ddp.py "${SHAKEDOWN_SHARE}/ddp.py" COPYONLY)

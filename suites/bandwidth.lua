@@ -2,7 +2,12 @@
 local cases = {}
 for name in ("AllReduce AllGather AllToAll Broadcast ReduceScatter PointToPoint"):gmatch("%a+") do
   local testcase = "comm.nccltest." .. name
-  cases[#cases + 1] = { testcase = testcase, config = { repeats = 3 }, exclude = { { platform = "cpu" } } }
+  cases[#cases + 1] = {
+    testcase = testcase,
+    config = { repeats = 3 },
+    rows = { { transport = "nccl" } },
+    exclude = { { platform = "cpu" } },
+  }
   cases[#cases + 1] = {
     testcase = testcase,
     config = { device_involved = 2, max_size = "16M", measured_iterations = 20, repeats = 3 },

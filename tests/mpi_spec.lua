@@ -89,16 +89,13 @@ describe("a collective", function()
     local cases = {}
     for _, name in ipairs({ "Alltoallw", "Scatterv", "Allreduce", "Barrier" }) do
       for index, mode in ipairs({ "blocking", "nonblocking", "persistent" }) do
-        cases[#cases + 1] = case(
-          name,
-          {
-            mode = mode,
-            ranks = 3,
-            cases = "all",
-            only = name ~= "Barrier" and "count=1,*in_place=no*" or nil,
-            communicator = index == 1 and "inter" or "intra",
-          }
-        )
+        cases[#cases + 1] = case(name, {
+          mode = mode,
+          ranks = 3,
+          cases = "all",
+          only = name ~= "Barrier" and "count=1,*in_place=no*" or nil,
+          communicator = index == 1 and "inter" or "intra",
+        })
       end
     end
     for _, result in ipairs(run(0, cases)) do

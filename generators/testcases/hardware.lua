@@ -108,6 +108,13 @@ local function memory_testcase(name, driver, help, keys)
   })
 end
 
+---@param model GpuModel
+---@param config table<string, any>
+---@return number|false|nil
+local function compute_peak(model, config)
+  return model.tflops[config.dtype]
+end
+
 local gemm = benchmarks.testcase({
   name = "hardware.compute.Gemm",
   help = "Matrix products by the vendor's BLAS, with every element of the result checked.",
@@ -115,7 +122,7 @@ local gemm = benchmarks.testcase({
   config = {
     dtype = {
       type = "choice",
-      choices = { "fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "int8" },
+      choices = benchmarks.gemm_dtypes,
       aliases = benchmarks.dtype_aliases,
       default = "fp32",
       help = "the inputs' type; one that the device lacks is `waived`",
@@ -129,15 +136,8 @@ local gemm = benchmarks.testcase({
     use_compile = { type = "boolean", default = true, help = "try the library's algorithms, and measure the fastest" },
   },
   metrics = {
-    {
-      name = "hardware.gemm_tflops",
-      unit = "TFLOPS",
-      help = "2mnk by the median time",
-      peak = function(model, config)
-        return model.tflops[config.dtype]
-      end,
-    },
-    { name = "hardware.gemm_sustained_tflops", unit = "TFLOPS", help = "2mnk by the mean time" },
+    { name = "hardware.gemm_tflops", unit = "TFLOPS", help = "2mnk by the median time", peak = compute_peak },
+    { name = "hardware.gemm_sustained_tflops", unit = "TFLOPS", help = "2mnk by the mean time", peak = compute_peak },
   },
 })
 

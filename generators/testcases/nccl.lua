@@ -1,6 +1,7 @@
 local benchmarks = require("generators.benchmarks")
 local build = require("harness.build")
 local launcher = require("generators.mpi.launcher")
+local node_limits = require("generators.node.limits")
 local problem = require("generators.problem")
 local tables = require("generators.tables")
 
@@ -53,6 +54,10 @@ local keys = tables.merge(sweep_keys, launcher.keys, {
     default = "nccl",
     help = "`mpi` measures MPI on host memory",
   },
+  min_bandwidth_gbps = { type = "number", min = 0, help = "GB/s that the best bus bandwidth has to reach" },
+  model_floor = { type = "boolean", default = false, help = "without that, a floor from the GPU's NVLink figure" },
+  max_stddev_pct = { type = "number", min = 0, help = "the most for `comm.deviation`" },
+  unknown_gpu = node_limits.unknown_gpu,
   single_node = { type = "record", fields = nested_keys, help = "overrides of the keys above, on one node" },
   multi_node = {
     type = "record",
@@ -100,6 +105,9 @@ local function complete(collective, entry, place)
     entry.env[name] = tostring(value)
   end
   benchmarks.check_devices(config, place)
+  if config.max_stddev_pct and config.repeats < 2 then
+    problem.raise(place .. ": config: max_stddev_pct", "a deviation needs at least 2 repeats")
+  end
 
   local each = hosts and nodes.gpus_per_node
     or math.min(#(config.device_ids or {}) > 0 and #config.device_ids or math.huge, config.device_involved)
@@ -171,6 +179,7 @@ for index, row in ipairs({
       return { entry }
     end,
     prepare = prepare,
+    limits = node_limits.collective,
   }
 end
 return testcases

@@ -66,8 +66,11 @@ local exit_statuses = { passed = 0, failed = 1, waived = SKIP_STATUS, not_run = 
 ---@param result Result
 ---@param outcome Outcome
 function judge.driver(result, outcome)
-  local reply = outcome.status and host.decode(outcome.reply)
-  if not results.has_verdict(reply) then
+  local reply = host.decode(outcome.reply)
+  if not outcome.status and results.has_verdict(reply) then -- it was ended, and said what it had measured so far
+    result.metrics, result.devices = reply.metrics, reply.devices
+  end
+  if not outcome.status or not results.has_verdict(reply) then
     if outcome.status == 0 then
       results.fail(
         result,
@@ -82,6 +85,7 @@ function judge.driver(result, outcome)
 
   result.metrics, result.checked, result.cause, result.devices =
     reply.metrics, reply.checked, reply.cause, reply.devices
+  result.warnings, result.digest = reply.warnings, reply.digest
   result.reproduce = reply.reproduce or result.reproduce
   for key, value in pairs(reply.environment or {}) do
     result.environment[key] = value
@@ -94,58 +98,6 @@ function judge.driver(result, outcome)
     end
   else
     results.conclude(result, reply.status, reply.result_code, reply.error_msg)
-  end
-end
-
----@param figure Figure
----@return string
-local function whose(figure)
-  local link = figure.peer and (" to GPU %d"):format(figure.peer) or ""
-  return figure.device and ("GPU %d%s: "):format(figure.device, link) or ""
-end
-
----@param result Result
----@param metric Measurement
----@param limit Limit
-local function hold_to(result, metric, limit)
-  for _, figure in ipairs(metric.judged == false and {} or metric.devices or { metric }) do
-    local miss
-    if type(figure.value) ~= "number" then
-      miss = next(limit) and "has a limit but is not a number"
-    elseif figure.value < (limit.min or -math.huge) then
-      miss = ("is %.15g, below the minimum of %.15g"):format(figure.value, limit.min)
-    elseif figure.value > (limit.max or math.huge) then
-      miss = ("is %.15g, above the maximum of %.15g"):format(figure.value, limit.max)
-    end
-    if miss then
-      results.fail(result, codes.generic, ("%s%s %s"):format(whose(figure), metric.name, miss))
-    end
-  end
-end
-
----Holds each device's figure to the limits. One without bounds only asks for its metric.
----@param result Result
----@param limits Limits
-function judge.limits(result, limits)
-  if result.status ~= "passed" or not next(limits) then
-    return
-  end
-  local tables, by_name = require("generators.tables"), {}
-  for _, metric in ipairs(result.metrics) do
-    by_name[metric.name] = metric
-  end
-  for name, limit in tables.sorted(limits) do
-    if by_name[name] then
-      hold_to(result, by_name[name], limit)
-    else
-      local reported = table.concat(tables.keys(by_name), ", ")
-      local miss = (next(limit) and " has a limit" or " was asked for") .. " but was not reported"
-      results.fail(
-        result,
-        next(limit) and codes.generic or codes.config,
-        name .. miss .. (reported ~= "" and "; these were: " .. reported or "")
-      )
-    end
   end
 end
 

@@ -6,18 +6,28 @@ local paths = require("harness.paths")
 
 ---@class Figure
 ---@field value any
----@field device? integer
+---@field device? integer|string a GPU, or a port by its name
+---@field link? integer
+---@field note? string follows it where it misses a limit
+---@field advisory? boolean a miss is only a warning
 ---@field peer? integer the other end of a link
 
 ---@class Measurement: Figure
 ---@field name string
 ---@field type string
 ---@field unit string
+---@field better? "higher"|"lower"
 ---@field devices? Figure[]
 ---@field judged? false limits do not apply to it
 ---@field raw_data_url? string
 ---@field columns? string a series as a driver gives it
 ---@field rows? number[][]
+
+---@class Gpu
+---@field device integer
+---@field name string
+---@field pci_id? string
+---@field [string] any what a driver adds
 
 ---@class WaiverUse
 ---@field source string
@@ -44,7 +54,10 @@ local paths = require("harness.paths")
 ---@field config table<string, any>
 ---@field environment table<string, string>
 ---@field metrics Measurement[]
----@field devices? { device: integer, name: string, pci_id: string? }[]
+---@field devices? Gpu[]
+---@field checks? Check[]
+---@field warnings? string[]
+---@field digest? string[] lines with which a summary closes the run
 ---@field failures? string[]
 ---@field checked? integer
 ---@field cause? string
@@ -129,6 +142,13 @@ function results.killed(entry, run)
     "the entry started and did not finish: it was killed, or is still running"
   )
   return result
+end
+
+---Where a running entry says how far it has come.
+---@param entry StoredEntry
+---@return string
+function results.progress_file(entry)
+  return ("%s/.work/progress/%s.txt"):format(entry.output, host.hash(entry.entry))
 end
 
 ---@param path string

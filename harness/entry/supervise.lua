@@ -88,12 +88,14 @@ local function driver_command(entry, result, context, environment)
   local definition = require("generators.catalogue").get(entry.testcase, entry.entry)
   local program = "shakedown-" .. definition.driver
   if definition.needs.device then
-    if entry.platform.device and context.no_device then
+    if entry.needs.gpus and context.no_device then
       return nil, context.no_device
     end
-    program = program .. "-" .. (entry.platform.backend or entry.platform.name)
+    program = definition.one_driver and program or program .. "-" .. (entry.platform.backend or entry.platform.name)
   end
-  if not host.is_program(build.bin .. "/" .. program) then
+  local words = definition.built_in and { build.executable, definition.driver, "--" }
+    or { build.bin .. "/" .. program }
+  if not host.is_program(words[1]) then
     return nil,
       definition.missing or ("this build has no %s driver for the platform %s (%s)"):format(
         definition.driver,
@@ -111,7 +113,7 @@ local function driver_command(entry, result, context, environment)
     environment[name] = environment[name] or not os.getenv(name) and value or nil
   end
   return {
-    arguments = { build.bin .. "/" .. program, host.encode(tables.merge(result.config, launch.input)) },
+    arguments = tables.join(words, { host.encode(tables.merge(result.config, launch.input)) }),
     environment = environment,
     reply_limit = REPLY_LIMIT,
     grace = DRIVER_GRACE,
@@ -139,6 +141,36 @@ local function command_for(entry, result, run)
   return { arguments = entry.command, directory = entry.directory, environment = environment }
 end
 
+---Passes a driver's progress on at once: to `ctest -V`, and through a file to `shakedown run`.
+---@param entry StoredEntry
+---@return fun(line: string?)
+local function progress_watcher(entry)
+  return function(line)
+    local text = line and line:match("^progress: (.*)")
+    if text then
+      io.stdout:write(text, "\n"):flush()
+      host.write(results.progress_file(entry), text)
+    end
+  end
+end
+
+---@param entry StoredEntry
+---@param result Result
+---@param command Command
+---@return Outcome outcome, Limits limits the testcase's own
+local function execute_driver(entry, result, command)
+  local metrics = require("harness.entry.metrics")
+  local definition = require("generators.catalogue").get(entry.testcase, entry.entry)
+  local outcome = host.run(command, progress_watcher(entry))
+  host.remove(results.progress_file(entry))
+  judge.driver(result, outcome)
+  metrics.store_series(result, entry.path)
+  if result.devices then
+    metrics.add_shares_of_peak(result, definition)
+  end
+  return outcome, definition.limits and result.metrics[1] and definition.limits(result) or {}
+end
+
 ---@param entry StoredEntry
 ---@param result Result
 ---@param command Command
@@ -147,19 +179,17 @@ local function execute(entry, result, command)
   result.reproduce = host.command_line(command)
   command.timeout = entry.timeout
   command.environment[runs.VARIABLE] = false
-  local outcome = host.run(command)
-  result.duration = math.floor(outcome.seconds * 1e6) / 1e6
+  local outcome, own_limits
   if entry.command then
+    outcome = host.run(command)
     judge.command(result, entry, outcome)
   else
-    local metrics = require("harness.entry.metrics")
-    judge.driver(result, outcome)
-    metrics.store_series(result, entry.path)
-    if result.devices then
-      metrics.add_shares_of_peak(result, require("generators.catalogue").get(entry.testcase, entry.entry))
-    end
+    outcome, own_limits = execute_driver(entry, result, command)
   end
-  judge.limits(result, entry.limits)
+  result.duration = math.floor(outcome.seconds * 1e6) / 1e6
+  if next(entry.limits) or own_limits and next(own_limits) then
+    require("harness.entry.limits").apply(result, own_limits or {}, entry.limits)
+  end
   return outcome.output
 end
 

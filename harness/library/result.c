@@ -83,6 +83,23 @@ void sd_not_run(sd_test *test, const char *format, ...)
     va_end(arguments);
 }
 
+void sd_warn(sd_test *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sd_append(test, "warnings", message(format, arguments));
+    va_end(arguments);
+}
+
+void sd_progress(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sd_auto char *text = sd_vformat(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "progress: %s\n", text);
+}
+
 void sd_checked(sd_test *test, size_t count)
 {
     test->checked += count;
@@ -160,8 +177,8 @@ int sd_end(sd_test *test)
         conclude(test, "passed", SD_MEASURED, json_null());
     }
     /* In one piece, also where a library has unbuffered the stream that several ranks share. */
-    sd_auto char *text = sd_allocated(json_dumps(test->result, JSON_REAL_PRECISION(15))), *line = sd_format("%s
-", text);
+    sd_auto char *text = sd_allocated(json_dumps(test->result, JSON_REAL_PRECISION(15)));
+    sd_auto char *line = sd_format("%s\n", text);
     if (fputs(line, stdout) == EOF || fflush(stdout))
         exit_status = EXIT_FAILURE;
 

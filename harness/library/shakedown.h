@@ -86,6 +86,12 @@ void sd_waive(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
 /* Something that the test needs is missing. */
 void sd_not_run(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
 
+/* Something that a person should know, and that does not fail the test. */
+void sd_warn(sd_test *test, const char *format, ...) SD_PRINTF(2, 3);
+
+/* How far a long test has come. `shakedown run` shows the latest. */
+void sd_progress(const char *format, ...) SD_PRINTF(1, 2);
+
 bool sd_has_failed(const sd_test *test);
 bool sd_is_skipped(const sd_test *test);
 

@@ -109,7 +109,7 @@ sd_tolerance sd_product_tolerance(const sd_product *product)
 
 sd_multiplier sd_plan_product(sd_device *device, const sd_gemm *gemm)
 {
-    sd_multiplier multiplier = {.device = device, .library = sd_module(device->test, "gemm")};
+    sd_multiplier multiplier = {.device = device, .c = gemm->c, .library = sd_module(device->test, "gemm")};
     sd_environment(device->test, "blas", multiplier.library->library());
     sd_device_check(device,
                     multiplier.library->plan(&device->queue, gemm, &multiplier.plan, &multiplier.algorithms));
@@ -123,5 +123,5 @@ sd_multiplier sd_plan_product(sd_device *device, const sd_gemm *gemm)
 void sd_multiply(void *context, int algorithm)
 {
     sd_multiplier *self = context;
-    sd_device_check(self->device, self->library->run(&self->device->queue, self->plan, algorithm));
+    sd_device_check(self->device, self->library->run(&self->device->queue, self->plan, algorithm, self->c));
 }

@@ -35,7 +35,7 @@ static inline double sd_gemm_operations(const sd_gemm *gemm)
 typedef struct {
     sd_device *device;
     const sd_gemm_backend *library;
-    void *plan;
+    void *plan, *c;
     int algorithms; /* none if the test has been waived */
 } sd_multiplier;
 

@@ -65,6 +65,9 @@ typedef enum {
     /* Each of `width` readers adds up all `count` 32-bit words of in[0], `passes` times, into its own word of
        `out`. */
     SD_READ,
+    /* Adds to `counter` how many of `count` 16-bit words of `out` differ from in[0]'s, and then sets all
+       their bits. */
+    SD_COMPARE,
 } sd_kernel;
 
 enum { SD_MOST_DIMENSIONS = 8, SD_READ_GRANULE = 8192 /* SD_READ takes a multiple of so many bytes */ };
@@ -74,7 +77,7 @@ typedef struct {
     size_t shape[SD_MOST_DIMENSIONS], strides[SD_MOST_DIMENSIONS];
 } sd_layout;
 
-/* Every pointer is the start of an allocation. */
+/* Every pointer is aligned to 256 bytes. */
 typedef struct {
     sd_kernel kernel;
     sd_dtype type, index_type;
@@ -86,6 +89,7 @@ typedef struct {
     float epsilon;
     size_t passes;
     bool skip_first_level;
+    uint32_t *counter;
     sd_layout layout;
 } sd_launch;
 
@@ -125,7 +129,7 @@ typedef struct {
     const char *(*library)(void);
     /* Finds no algorithms where the device or the library lacks the type or the shape. */
     const char *(*plan)(sd_queue *queue, const sd_gemm *gemm, void **plan, int *algorithms);
-    const char *(*run)(sd_queue *queue, void *plan, int algorithm);
+    const char *(*run)(sd_queue *queue, void *plan, int algorithm, void *c); /* `c` is like the plan's */
     void (*discard)(void *plan);
 } sd_gemm_backend;
 

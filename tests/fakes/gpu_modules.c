@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICES = 16 };
-
 static sd_backend real, fake;
 static sd_gemm_backend real_gemm, fake_gemm;
 
@@ -71,7 +69,7 @@ static const char *open_device(sd_queue *queue, sd_device_info *info)
 {
     real.open(queue, info);
     snprintf(info->name, sizeof info->name, "%s", setting("FAKE_NAME", "Fake GPU"));
-    snprintf(info->bus, sizeof info->bus, "fake:%02d:00.0", queue->index);
+    snprintf(info->bus, sizeof info->bus, "ffff:%02x:00.0", queue->index);
     info->is_host = false;
     info->memory = info->free_memory = strtoul(setting("FAKE_MEMORY", "1000000000"), NULL, 10);
     info->cache_size[0] = 16 << 10, info->cache_size[1] = 64 << 10;
@@ -121,20 +119,17 @@ const sd_backend *sd_module_device(void)
     return &fake;
 }
 
-static void *products[MOST_DEVICES];
-
 static const char *plan(sd_queue *queue, const sd_gemm *gemm, void **made, int *algorithms)
 {
     sd_gemm widened = *gemm;
     widened.widen = true;
-    products[queue->index] = gemm->c;
     return real_gemm.plan(queue, &widened, made, algorithms);
 }
 
-static const char *multiply(sd_queue *queue, void *made, int algorithm)
+static const char *multiply(sd_queue *queue, void *made, int algorithm, void *c)
 {
     fault found = fault_of(queue, "gemm");
-    return found.idle ? NULL : spoil(found, products[queue->index], real_gemm.run(queue, made, algorithm));
+    return found.idle ? NULL : spoil(found, c, real_gemm.run(queue, made, algorithm, c));
 }
 
 const sd_gemm_backend *sd_module_gemm(void)

@@ -9,10 +9,12 @@ static void relay(sd_test *test)
     sd_auto_outcome outcome = sd_run_job(test, sd_config_string(test, "rank_program"), NULL, NULL);
     json_auto_t *notices = json_array();
     for (char *rest = outcome.reply.text, *line = NULL; (line = strsep(&rest, "\n"));) {
-        if (!sd_adopt(test, line) && (strstr(line, "EXIT") || strstr(line, "RUNNING AT"))) /* Hydra on a lost rank */
+        if (!sd_adopt(test, line) &&
+            (strstr(line, "EXIT") || strstr(line, "RUNNING AT"))) /* Hydra on a lost rank */
             json_array_append_new(notices, sd_json_text(line, strlen(line)));
     }
-    if ((sd_find_metric(test, "comm.latency") && sd_succeeded(&outcome)) || sd_has_failed(test) || sd_is_skipped(test))
+    if ((sd_find_metric(test, "comm.latency") && sd_succeeded(&outcome)) || sd_has_failed(test) ||
+        sd_is_skipped(test))
         return;
     sd_auto char *complaint = sd_job_complaint(&outcome), *said = sd_format("%s", "");
     for (size_t i = 0; i < json_array_size(notices); i++) {

@@ -91,8 +91,8 @@ static void add(test_plan *plan, test_case one, const char *only)
         plan->cases[plan->count++] = one;
 }
 
-/* Every count meets every element. Where that is cheap, each such pair then meets every root, placement and
- * layout; elsewhere the pairs take those in turn. */
+/* Every count meets every element. On few ranks, the first element and the odd count also meet every root,
+ * placement and layout; the other pairs take those in turn. */
 static void add_data_cases(test_plan *plan, int nodes, const char *only)
 {
     const collective *subject = plan->subject;
@@ -114,7 +114,7 @@ static void add_data_cases(test_plan *plan, int nodes, const char *only)
     for (int pair = 0; pair < counts.count * (plan->brief ? 1 : elements); pair++) {
         int count = counts.values[pair % counts.count], which = pair / counts.count;
         element chosen = subject->reduces ? reduced[which] : moved[which];
-        bool cheap = ranks <= 4 && count != 0 && (count < SEVERAL_CHUNKS || (count < largest && which == 0));
+        bool cheap = ranks <= 4 && count != 0 && count < largest && (which == 0 || count == ODD);
         int taken = cheap ? variants : variants > 6 ? 3 : 1 + (variants > 2);
         for (int turn = 0; turn < taken; turn++) {
             int variant = cheap ? turn : (pair % counts.count + which * taken + turn) % variants;

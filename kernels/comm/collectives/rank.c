@@ -55,6 +55,23 @@ static void catch_signals(void)
         sigaction(numbers[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
 }
 
+/* After a failed assertion MPICH has the launcher end the job, and the lines that name the case may be lost.
+ */
+static ssize_t write_error(void *cookie, const char *text, size_t length)
+{
+    (void)cookie;
+    if (memmem(text, length, "Assertion failed", strlen("Assertion failed")))
+        give_up("crash", SD_GENERIC_ERROR,
+                sd_format("crash: %.*s", (int)(length - (text[length - 1] == '\n')), text));
+    return write(STDERR_FILENO, text, length);
+}
+
+static void catch_assertions(void)
+{
+    stderr = sd_allocated(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_error}));
+    setvbuf(stderr, NULL, _IOLBF, 0);
+}
+
 static void begin(long index, double seconds)
 {
     current_case = index, patience = seconds;
@@ -106,6 +123,7 @@ void run_rank(sd_test *test, const test_plan *plan)
     begin(-1, SLOW_STEP * seconds);
     sd_mpi_start();
     catch_signals();
+    catch_assertions();
     check_size(plan);
     create_types();
     world place = join_world(plan);

@@ -1,12 +1,10 @@
 #include "types.h"
 
 const element_type element_types[] = {
-    [UNSIGNED] = {"unsigned", 4, 4, 1, {0}},
-    [PAIR] = {"pair", 4, 8, 2, {0, 4}},
-    [GAPS] = {"gaps", 4, 12, 2, {0, 8}},
+    [UNSIGNED] = {"unsigned", 4, 4, 1, {0}},   [PAIR] = {"pair", 4, 8, 2, {0, 4}},
+    [GAPS] = {"gaps", 4, 16, 2, {0, 8}},       /* one after each item */
     [SHIFTED] = {"shifted", 4, 8, 2, {8, 12}}, /* its lower bound is 8 */
-    [DOUBLE] = {"double", 8, 8, 1, {0}},
-    [BYTE] = {"byte", 1, 1, 1, {0}},
+    [DOUBLE] = {"double", 8, 8, 1, {0}},       [BYTE] = {"byte", 1, 1, 1, {0}},
     [MIXED] = {"mixed", 4, 8, 2, {0, 4}},
 };
 
@@ -55,7 +53,10 @@ void create_types(void)
 {
     types[UNSIGNED] = MPI_UNSIGNED, types[DOUBLE] = MPI_DOUBLE, types[BYTE] = MPI_UNSIGNED_CHAR;
     MPI_Type_contiguous(2, MPI_UNSIGNED, &types[PAIR]);
-    MPI_Type_vector(2, 1, 2, MPI_UNSIGNED, &types[GAPS]);
+    MPI_Datatype vector;
+    MPI_Type_vector(2, 1, 2, MPI_UNSIGNED, &vector);
+    MPI_Type_create_resized(vector, 0, (MPI_Aint)element_types[GAPS].extent, &types[GAPS]);
+    MPI_Type_free(&vector);
     MPI_Type_create_indexed_block(1, 2, (int[]){2}, MPI_UNSIGNED, &types[SHIFTED]);
     for (type_kind kind = PAIR; kind <= SHIFTED; kind++)
         MPI_Type_commit(&types[kind]);

@@ -120,11 +120,25 @@ static const char *reach(sd_queue *queue, int peer, bool *direct)
     return NULL;
 }
 
+static void compare(const sd_launch *work)
+{
+    uint16_t *found = work->out;
+    const uint16_t *expected = work->in[0];
+    uint32_t differences = 0;
+    for (size_t i = 0; i < work->count; i++) {
+        differences += found[i] != expected[i];
+        found[i] = UINT16_MAX;
+    }
+    *work->counter += differences;
+}
+
 static const char *launch(sd_queue *queue, const sd_launch *work)
 {
     (void)queue;
     size_t size = sd_dtype_size(work->type);
-    if (work->kernel == SD_READ)
+    if (work->kernel == SD_COMPARE)
+        compare(work);
+    else if (work->kernel == SD_READ)
         cpu_share(cpu_widest_vectors()->read, work, cpu_threads(), 1, true);
     else if (work->kernel <= SD_STREAM_TRIAD)
         cpu_share(cpu_widest_vectors()->stream[work->type], work, work->count, PAGE / size,

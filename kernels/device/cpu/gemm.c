@@ -39,7 +39,7 @@ static void multiply(const sd_gemm *gemm, const void *a, const void *b, void *c)
         cblas_sgemm(CblasRowMajor, CblasNoTrans, b_order, m, n, k, 1, a, k, b, b_row, 0, c, n);
 }
 
-static const char *run(sd_queue *queue, void *made, int algorithm)
+static const char *run(sd_queue *queue, void *made, int algorithm, void *result)
 {
     (void)queue, (void)algorithm;
     const sd_gemm *gemm = &((gemm_plan *)made)->gemm;
@@ -49,7 +49,7 @@ static const char *run(sd_queue *queue, void *made, int algorithm)
     for (size_t i = 0; i < gemm->batch; i++) {
         const char *a = (const char *)gemm->a + i * a_count * size;
         const char *b = (const char *)gemm->b + (gemm->shared ? 0 : i) * b_count * size;
-        char *c = (char *)gemm->c + i * c_count * size;
+        char *c = (char *)result + i * c_count * size;
         if (widened) {
             cpu_widen(gemm->type, a, 0, a_count, widened);
             cpu_widen(gemm->type, b, 0, b_count, widened + a_count);

@@ -41,7 +41,7 @@ const char *library(void)
     return BLAS_NAME;
 }
 
-BLAS(Status_t) multiply(const gemm_plan *made)
+BLAS(Status_t) multiply(const gemm_plan *made, void *c)
 {
     const sd_gemm &gemm = made->gemm;
     gpu_factors factors(gemm.type);
@@ -53,8 +53,8 @@ BLAS(Status_t) multiply(const gemm_plan *made)
     return BLAS(GemmStridedBatchedEx)(
         made->handle, gemm.transposed ? BLAS_CONSTANT(OP_T) : BLAS_CONSTANT(OP_N), BLAS_CONSTANT(OP_N), n, m,
         k, &factors.one, gemm.b, stored[gemm.type], gemm.transposed ? k : n,
-        gemm.shared ? 0 : (long long)k * n, gemm.a, stored[gemm.type], k, (long long)m * k, &factors.zero,
-        gemm.c, stored[sd_gemm_result_type(gemm.type)], n, (long long)m * n, (int)gemm.batch, compute,
+        gemm.shared ? 0 : (long long)k * n, gemm.a, stored[gemm.type], k, (long long)m * k, &factors.zero, c,
+        stored[sd_gemm_result_type(gemm.type)], n, (long long)m * n, (int)gemm.batch, compute,
         BLAS_CONSTANT(GEMM_DEFAULT));
 }
 
@@ -70,16 +70,16 @@ const char *plan(sd_queue *queue, const sd_gemm *gemm, void **result, int *algor
         (gemm->batch | gemm->m | gemm->n | gemm->k) > INT_MAX)
         return error;
 
-    BLAS(Status_t) status = multiply(made); /* the only way to ask */
+    BLAS(Status_t) status = multiply(made, gemm->c); /* the only way to ask */
     if (status == BLAS_CONSTANT(STATUS_NOT_SUPPORTED) || status == BLAS_CONSTANT(STATUS_ARCH_MISMATCH))
         return NULL;
     *algorithms = 1;
     return check("multiplying", status);
 }
 
-const char *run(sd_queue *queue, void *plan, int)
+const char *run(sd_queue *queue, void *plan, int, void *c)
 {
-    return gpu_select(queue) ?: check("multiplying", multiply((const gemm_plan *)plan));
+    return gpu_select(queue) ?: check("multiplying", multiply((const gemm_plan *)plan, c));
 }
 
 void discard(void *plan)

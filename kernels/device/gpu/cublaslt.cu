@@ -104,17 +104,16 @@ const char *plan(sd_queue *queue, const sd_gemm *gemm, void **result, int *algor
     return NULL;
 }
 
-const char *run(sd_queue *queue, void *plan, int algorithm)
+const char *run(sd_queue *queue, void *plan, int algorithm, void *c)
 {
     const gemm_plan *made = (const gemm_plan *)plan;
     const sd_gemm &gemm = made->gemm;
     gpu_factors factors(gemm.type);
     return gpu_select(queue)
-               ?: check("multiplying",
-                        cublasLtMatmul(made->handle, made->operation, &factors.one, gemm.b, made->b, gemm.a,
-                                       made->a, &factors.zero, gemm.c, made->c, gemm.c, made->c,
-                                       &made->algorithms[algorithm].algo, made->workspace, WORKSPACE_BYTES,
-                                       gpu_lane(queue, 0)));
+               ?: check("multiplying", cublasLtMatmul(made->handle, made->operation, &factors.one, gemm.b,
+                                                      made->b, gemm.a, made->a, &factors.zero, c, made->c, c,
+                                                      made->c, &made->algorithms[algorithm].algo,
+                                                      made->workspace, WORKSPACE_BYTES, gpu_lane(queue, 0)));
 }
 
 void discard(void *plan)

@@ -210,6 +210,30 @@ template <bool SKIP_FIRST_LEVEL> __global__ void __launch_bounds__(READ_THREADS)
         ((uint32_t *)work.out)[blockIdx.x] = total;
 }
 
+template <int N> SD_BODY void compare_pack(const sd_launch &work, size_t index)
+{
+    pack<uint16_t, N> found = load<uint16_t, N>(work.out, index),
+                      expected = load<uint16_t, N>(work.in[0], index);
+    unsigned differences = 0;
+    for (int i = 0; i < N; i++) {
+        differences += found.at[i] != expected.at[i];
+        found.at[i] = UINT16_MAX;
+    }
+    ((pack<uint16_t, N> *)work.out)[index] = found;
+    if (differences)
+        atomicAdd(work.counter, differences);
+}
+
+__global__ void __launch_bounds__(MOST_THREADS) compare(sd_launch work)
+{
+    const int N = widest<uint16_t>::count;
+    size_t packs = work.count / N;
+    for (size_t i = first_item(); i < packs; i += item_step())
+        compare_pack<N>(work, i);
+    if (packs * N + first_item() < work.count)
+        compare_pack<1>(work, packs * N + first_item());
+}
+
 struct call {
     const void *kernel;
     dim3 threads;
@@ -279,6 +303,8 @@ call choose(const sd_launch &work)
     if (work.kernel == SD_READ)
         return {work.skip_first_level ? (const void *)read_words<true> : (const void *)read_words<false>,
                 dim3(READ_THREADS), work.width};
+    if (work.kernel == SD_COMPARE)
+        return for_elements((const void *)compare, work, widest<uint16_t>::count);
     if (work.kernel == SD_GATHER || work.kernel == SD_SCATTER)
         return for_elements(size == 2   ? (const void *)rearrange<2>
                             : size == 4 ? (const void *)rearrange<4>

@@ -1,0 +1,294 @@
+-- A node's acceptance file: each section becomes cases, and a verdict closes them.
+local benchmarks = require("generators.benchmarks")
+local catalogue = require("generators.catalogue")
+local fields = require("generators.fields")
+local host = require("host")
+local paths = require("harness.paths")
+local problem = require("generators.problem")
+local spelling = require("generators.spelling")
+local suite = require("generators.suite")
+local tables = require("generators.tables")
+
+local acceptance = {}
+
+local SECTIONS = { "health", "nvlink", "benchmark", "nccl", "stress", "dcgm", "training", "rdma" }
+local COLLECTIVES = {
+  { "test_allreduce", "AllReduce" },
+  { "test_alltoall", "AllToAll" },
+  { "test_broadcast", "Broadcast" },
+  { "test_reduce_scatter", "ReduceScatter" },
+  { "test_allgather", "AllGather" },
+  { "test_sendrecv", "PointToPoint" },
+}
+
+-- Percent of the data sheet's figure, GB/s, and percent below the other GPUs. docs/acceptance.md gives the reasons.
+local MEMORY_FLOOR, COMPUTE_FLOOR, INT8_FLOOR = 60, 40, 25
+local HOST_COPY = { min = 8, warn_min = 20, outlier_pct = 30 }
+local SIBLINGS, PEERS = { outlier_pct = 10 }, { outlier_pct = 50, optional = true }
+
+local from_the_top = tables.set({ "gpu_type", "unknown_gpu", "install_dir", "phase", "not_asked" })
+
+---Some or all of a testcase's keys. Their defaults are left to the catalogue.
+---@param testcase string
+---@param names? string
+---@return table<string, Field>
+local function keys_of(testcase, names)
+  local keys = {}
+  for key, field in pairs(catalogue.get(testcase, "").config) do
+    if not from_the_top[key] and (not names or (" " .. names .. " "):find(" " .. key .. " ", 1, true)) then
+      keys[key] = tables.merge(field)
+      keys[key].default = nil
+    end
+  end
+  return keys
+end
+
+---@param ... table<string, Field>
+---@return Field
+local function section(...)
+  return { type = "record", fields = tables.merge(...) }
+end
+
+---@return Field
+local function schema()
+  local on, switches, verdict =
+    { type = "boolean", default = true }, {}, catalogue.get("acceptance.node.Verdict", "").config
+  for _, collective in ipairs(COLLECTIVES) do
+    switches[collective[1]] = on
+  end
+  local dtype = { type = "choice", choices = benchmarks.gemm_dtypes, aliases = benchmarks.dtype_aliases }
+  return section({
+    run_id = catalogue.common.run_id,
+    gpu_type = verdict.gpu_type,
+    unknown_gpu = verdict.unknown_gpu,
+    benchmark = section({
+      memory = section(keys_of("hardware.nvbandwidth.Copy"), keys_of("hardware.cudaUnified.Stream", "iterations"), {
+        size_mb = { type = "integer", min = 1, max = 1 << 30, default = 4096 },
+      }),
+      compute = section(keys_of("hardware.compute.Gemm", "matrix_size warmup iterations use_compile"), {
+        dtypes = { type = "list", of = dtype, filled = true, default = benchmarks.gemm_dtypes },
+      }),
+    }),
+    health = section(keys_of("hardware.health.Gpu")),
+    nccl = section(
+      switches,
+      keys_of(
+        "comm.nccltest.AllReduce",
+        "min_bandwidth_gbps message_sizes repeats max_stddev_pct warmup_iterations measured_iterations timeout_ms"
+      )
+    ),
+    stress = section(keys_of("hardware.stress.Gemm")),
+    rdma = section(keys_of("comm.rdma.Ports"), { pfc_ecn_counters = on }),
+    nvlink = section(keys_of("hardware.nvlink.Links")),
+    dcgm = section(keys_of("hardware.dcgm.Diag")),
+    training = section(keys_of("train.torch.Ddp")),
+    report = section({ output_dir = { type = "string", filled = true }, format = verdict.format }),
+    tools = section({ install_dir = catalogue.get("hardware.dcgm.Diag", "").config.install_dir }),
+  })
+end
+
+---A suite has cases or waivers. A file with neither is this kind if its keys are nearer to these than to those.
+---@param value any
+---@return boolean
+function acceptance.recognizes(value)
+  if not tables.is_map(value) or value.cases or value.waivers then
+    return false
+  end
+  local known = tables.keys(schema().fields)
+  for key in pairs(value) do
+    if spelling.resembles(key:lower(), known) then
+      return true
+    end
+  end
+  return false
+end
+
+---@alias AddCase fun(where: string, testcase: string, config: table?, more: table?)
+
+---@param benchmark table<string, any>
+---@param lenient boolean an unknown model goes without floors
+---@param add AddCase
+local function add_benchmarks(benchmark, lenient, add)
+  local function floor(percent, optional)
+    return {
+      min = percent,
+      optional = lenient or optional,
+      note = "of the model's peak; for a model that is not known, set unknown_gpu: warn",
+    }
+  end
+  local memory, compute = benchmark.memory, benchmark.compute
+  if memory then
+    local bytes = memory.size_mb << 20
+    add(
+      "benchmark: memory",
+      "hardware.cudaUnified.Stream",
+      { iterations = memory.iterations, array_size = bytes // 8 },
+      {
+        limits = { ["hardware.stream_triad"] = SIBLINGS, ["hardware.stream_triad_of_peak"] = floor(MEMORY_FLOOR) },
+      }
+    )
+    add(
+      "benchmark: memory",
+      "hardware.cudaUnified.MemSweep",
+      { iterations = memory.iterations, min_size = bytes, max_size = bytes },
+      {
+        limits = {
+          ["hardware.mem_bw_h2d"] = HOST_COPY,
+          ["hardware.mem_bw_d2h"] = HOST_COPY,
+          ["hardware.mem_bw_d2d"] = SIBLINGS,
+          ["hardware.mem_bw_d2d_of_peak"] = floor(MEMORY_FLOOR),
+          ["hardware.p2p_bandwidth"] = PEERS,
+        },
+      }
+    )
+    add("benchmark: memory", "hardware.nvbandwidth.Copy", memory, {
+      limits = {
+        ["hardware.nvbandwidth_h2d"] = HOST_COPY,
+        ["hardware.nvbandwidth_d2h"] = HOST_COPY,
+        ["hardware.nvbandwidth_p2p"] = PEERS,
+      },
+    })
+  end
+  for _, dtype in ipairs(compute and compute.dtypes or {}) do
+    local least = floor(dtype == "int8" and INT8_FLOOR or COMPUTE_FLOOR, dtype == "int8" or nil) -- B300's is disputed
+    add(
+      "benchmark: compute",
+      "hardware.compute.Gemm",
+      tables.merge({ matrix_size = 8192, iterations = 100 }, compute),
+      {
+        row = { dtype = dtype },
+        limits = { ["hardware.gemm_sustained_tflops"] = SIBLINGS, ["hardware.gemm_sustained_tflops_of_peak"] = least },
+      }
+    )
+  end
+end
+
+---The quick readings come first, and health is read again after the last load.
+---@param file table<string, any>
+---@param add AddCase
+local function add_sections(file, add)
+  local function simple(name, testcase, more)
+    return file[name] and add(name, testcase, file[name], more)
+  end
+  if file.health then
+    file.health.expected_num_gpus = file.health.expected_num_gpus or file.dcgm and file.dcgm.expected_num_gpus
+  end
+  simple("health", "hardware.health.Gpu", { row = { phase = "before" } })
+  add_benchmarks(file.benchmark or {}, file.unknown_gpu == "warn", add)
+  for _, collective in ipairs(file.nccl and COLLECTIVES or {}) do
+    local usual = {
+      message_sizes = { "1M", "256M", "2G" },
+      repeats = 3,
+      measured_iterations = 20,
+      device_involved = 64,
+      model_floor = true,
+    }
+    if file.nccl[collective[1]] then
+      add("nccl", "comm.nccltest." .. collective[2], tables.merge(usual, file.nccl))
+    end
+  end
+  simple("dcgm", "hardware.dcgm.Diag")
+  simple("training", "train.torch.Ddp")
+  simple("stress", "hardware.stress.Gemm")
+  if file.benchmark or file.nccl or file.dcgm or file.training or file.stress then
+    simple("health", "hardware.health.Gpu", { row = { phase = "after" } })
+  end
+  simple("nvlink", "hardware.nvlink.Links") -- its error counters then hold what the loads caused
+  for name in ("Ports WriteBandwidth ReadBandwidth WriteLatency ReadLatency Ping Counters"):gmatch("%a+") do
+    if name ~= "Counters" or file.rdma and file.rdma.pfc_ecn_counters then
+      simple("rdma", "comm.rdma." .. name)
+    end
+  end
+end
+
+---A section with nothing under it asks for its defaults.
+---@param value table<string, any>
+local function open_empty_sections(value)
+  local function opened(member)
+    return member == host.null and host.object({}) or member
+  end
+  for _, name in ipairs(SECTIONS) do
+    value[name] = opened(value[name])
+  end
+  local benchmark = value.benchmark
+  if tables.is_map(benchmark) then
+    local both = next(benchmark) == nil and host.null or nil
+    benchmark.memory, benchmark.compute = opened(benchmark.memory or both), opened(benchmark.compute or both)
+  end
+end
+
+---@param value table<string, any>
+---@param file string
+---@return Suite
+local function translate(value, file)
+  open_empty_sections(value)
+  local checked = fields.check(schema(), value, file, paths.folder(paths.absolute(file)))
+  local common = tables.merge(checked.tools, { gpu_type = checked.gpu_type, unknown_gpu = checked.unknown_gpu })
+  local cases, places, not_asked = {}, {}, {}
+
+  ---@type AddCase
+  local function add(where, testcase, config, more)
+    local own, keys = { platform = "cuda" }, catalogue.get(testcase, "").config
+    for key, member in pairs(tables.merge(common, config)) do
+      if keys[key] then
+        own[key] = member
+      end
+    end
+    cases[#cases + 1] = {
+      testcase = testcase,
+      config = own,
+      rows = { tables.merge(more and more.row, { run_id = checked.run_id }) },
+      limits = more and more.limits,
+      env = { CUDA_DEVICE_ORDER = "PCI_BUS_ID" }, -- so that every entry numbers the GPUs as nvidia-smi does
+    }
+    places[#cases] = file .. ": " .. where
+  end
+
+  add_sections(checked, add)
+  for _, name in ipairs(SECTIONS) do
+    not_asked[#not_asked + 1] = not checked[name] and name or nil
+  end
+  for _, name in ipairs(checked.benchmark and { "memory", "compute" } or {}) do
+    not_asked[#not_asked + 1] = not checked.benchmark[name] and "benchmark." .. name or nil
+  end
+  local report = checked.report
+    and { output_dir = fields.check({ type = "path" }, checked.report.output_dir or "reports", file) }
+  add("report", "acceptance.node.Verdict", tables.merge(checked.report, report, { not_asked = not_asked }))
+
+  local imported = suite.check({ cases = cases, labels = { "acceptance" } }, file, places)
+  imported.needs_gpus = true
+  return imported
+end
+
+---Puts in the line of the deepest key that a message names.
+---@param message string
+---@param file string
+---@param lines table<string, integer>
+---@return string
+local function with_line(message, file, lines)
+  local rest, path, line = message:sub(#file + 3):gsub(": config: ", ": "), nil, nil
+  for word in (rest .. ": "):gmatch("(.-): ") do
+    local key = word:match('^unknown key "(.-)"') or word
+    path = path and path .. ": " .. key or key
+    line = lines[path] or line
+  end
+  return ("%s: %s%s"):format(file, line and ("line %d: "):format(line) or "", rest)
+end
+
+---@param value table<string, any>
+---@param file string
+---@param lines table<string, integer>
+---@return Suite[]
+function acceptance.import(value, file, lines)
+  local function locate(message)
+    return with_line(message, file, lines)
+  end
+  local message, imported = problem.attempt(translate, value, file)
+  if message then
+    problem.throw(locate(message))
+  end
+  imported.locate = locate
+  return { imported }
+end
+
+return acceptance

@@ -1,0 +1,128 @@
+local limits = require("generators.node.limits")
+local problem = require("generators.problem")
+local tools = require("generators.node.tools")
+
+local FIRST_TCP_PORT, MOST_PORTS = 18515, 128
+
+---@type table<string, Field>
+local keys = {
+  install_dir = tools.install_dir,
+  ib_device = {
+    type = "string",
+    filled = true,
+    help = "adapters, with commas between; by default those of the fastest kind",
+  },
+  ib_port = { type = "integer", min = 1, max = 255, default = 1, help = "the port of each" },
+  role = {
+    type = "choice",
+    choices = { "auto", "server", "client" },
+    default = "auto",
+    help = "`auto` is a client of `server_addr`, or else a loopback",
+  },
+  server_addr = { type = "string", filled = true, help = "the node that runs the same entries as their server" },
+  timeout_sec = {
+    type = "number",
+    min = 0.001,
+    max = 100000,
+    default = 120,
+    help = "for each run of a tool, and for the other node to come",
+  },
+  ib_iterations = { type = "integer", min = 5, max = 100000000, default = 1000, help = "of each perftest" },
+  msg_size = { type = "size", min = 1, default = 4194304, help = "bytes, for bandwidth" },
+  latency_msg_size = { type = "size", min = 1, default = 8, help = "bytes, for latency" },
+  min_port_rate_gbps = { type = "number", min = 0, help = "gigabits/s; by default that of the other ports" },
+  min_bandwidth_gbps = { type = "number", min = 0, help = "gigabytes/s; by default 70% of the port's rate" },
+  max_latency_us = { type = "number", min = 0, help = "for writes and reads; 10 if no latency is given" },
+  max_write_latency_us = { type = "number", min = 0, help = "for writes" },
+  max_read_latency_us = { type = "number", min = 0, help = "for reads" },
+  ibping_target = { type = "scalar", help = "a LID or a GUID; by default each port pings itself" },
+  ibping_count = { type = "integer", min = 1, max = 100000, default = 5, help = "packets" },
+  sysfs = { type = "path", default = "/sys/class/infiniband", help = "where the adapters' counters are" },
+}
+
+---@type Metric[]
+local metrics = {
+  { name = "comm.rdma_ports", unit = "", help = "how many were tested" },
+  { name = "comm.rdma_port_rate", unit = "Gb/s", help = "`Ports`: as ibstat says" },
+  { name = "comm.rdma_bandwidth", unit = "GB/s", help = "`WriteBandwidth` and `ReadBandwidth`: perftest's average" },
+  { name = "comm.rdma_bandwidth_of_rate", unit = "%", help = "that, of the port's rate" },
+  { name = "comm.rdma_latency", unit = "us", help = "`WriteLatency` and `ReadLatency`: perftest's average" },
+  { name = "comm.rdma_ping_loss", unit = "%", help = "`Ping`: any fails" },
+  {
+    name = "comm.rdma_errors",
+    unit = "",
+    help = "`Counters`: symbol, receive, integrity and overrun errors; any fails",
+  },
+  { name = "comm.rdma_ecn", unit = "", help = "`Counters` on Ethernet: marks and congestion notices; any warns" },
+  { name = "comm.rdma_pfc_pauses", unit = "", help = "`Counters` on Ethernet, by ethtool; any warns" },
+}
+
+local tests = {
+  { "Ports", "ibstat", "Each RDMA port's state and rate." },
+  { "WriteBandwidth", "ib_write_bw", "Each port's bandwidth by `ib_write_bw`." },
+  { "ReadBandwidth", "ib_read_bw", "Each port's bandwidth by `ib_read_bw`." },
+  { "WriteLatency", "ib_write_lat", "Each port's latency by `ib_write_lat`: half a round trip." },
+  { "ReadLatency", "ib_read_lat", "Each port's latency by `ib_read_lat`." },
+  { "Ping", "ibping", "Each InfiniBand port's loss by `ibping`." },
+  { "Counters", "ibstat", "Each port's counters of errors, ECN and PFC." },
+}
+
+---@param entry Entry
+---@param place string
+---@return Entry[]
+local function complete(entry, place)
+  local config = entry.config
+  if config.role == "client" and not config.server_addr then
+    problem.raise(place .. ": config: role", "a client needs a server_addr")
+  end
+  for _, key in ipairs({ "server_addr", "ibping_target", "ib_device" }) do
+    if tostring(config[key]):match("^%-") then
+      problem.raise(place .. ": config: " .. key, 'expected a name that does not start with "-"')
+    end
+  end
+  config.ibping_target = config.ibping_target and tostring(config.ibping_target)
+  entry.timeout = math.max(entry.timeout, 32 * config.timeout_sec)
+  return { entry }
+end
+
+---@param entry Entry
+---@param index integer of the test
+---@return Launch
+local function prepare(entry, index)
+  local config, name, tool = entry.config, tests[index][1], tests[index][2]
+  local path, reason = tools.find(entry, tool)
+  local input = {
+    test = name,
+    adapters = {},
+    bytes = name:match("Latency") and config.latency_msg_size or config.msg_size,
+    first_tcp_port = FIRST_TCP_PORT + math.max(index - 2, 0) * MOST_PORTS, -- so that two nodes never mix up their tests
+    ibstat = tools.find(entry, "ibstat"),
+    ethtool = tools.find(entry, "ethtool"),
+  }
+  input[tool:match("^ib_") and "perftest" or tool] = path
+  for adapter in (config.ib_device or ""):gmatch("[^,%s]+") do
+    table.insert(input.adapters, adapter)
+  end
+  return { unavailable = reason, input = input }
+end
+
+---@type Testcase[]
+local testcases = {}
+for index, test in ipairs(tests) do
+  testcases[index] = {
+    name = "comm.rdma." .. test[1],
+    help = test[3],
+    driver = "rdma",
+    needs = { machine = true },
+    timeout = 600,
+    config = keys,
+    metrics = metrics,
+    like = index > 1 and testcases[1].name or nil,
+    split = complete,
+    prepare = function(entry)
+      return prepare(entry, index)
+    end,
+    limits = limits.rdma,
+  }
+end
+return testcases

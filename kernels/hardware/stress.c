@@ -1,0 +1,26 @@
+/* hardware.stress.Gemm */
+#include "../node/parts/stress.h"
+#include "process.h"
+
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    sd_test *test = sd_begin(argc, argv);
+    static gpus sensors;
+    static telemetry watch;
+    watch.test = test;
+    if (sd_config_flag(test, "use_gpu_burn")) {
+        open_gpus(test, &sensors);
+        stress_with_gpu_burn(&watch, &sensors);
+    } else {
+        /* Without NVML the load still runs, and the limits on what it would have read are missed. */
+        if (strcmp(sd_config_string(test, "platform"), "cpu") != 0)
+            free(find_gpus(test, &sensors));
+        stress_with_products(&watch, &sensors);
+    }
+    report_telemetry(&watch);
+    if (sd_interrupted())
+        sd_fail(test, SD_SYSTEM_ERROR, "the stress was interrupted");
+    sd_exit(test); /* a thread may hang in its GPU's driver */
+}

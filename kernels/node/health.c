@@ -1,0 +1,76 @@
+/* hardware.health.Gpu */
+#include "parts/gpus.h"
+
+#include <math.h>
+
+static json_t *report(sd_test *test, const gpu *self, const char *name, const char *unit,
+                      bool lower_is_better, double value)
+{
+    return sd_reading(test, (sd_gauge){name, unit, lower_is_better}, sd_gpu_part(self->index), value);
+}
+
+/* Since the driver was loaded. */
+static double ecc_errors(const gpu *self, unsigned kind)
+{
+    unsigned long long count = 0;
+    return NVML(DeviceGetTotalEccErrors, self->handle, kind, SD_NVML_VOLATILE, &count) ? NAN : (double)count;
+}
+
+static void read_memory(sd_test *test, const gpu *self)
+{
+    double uncorrected = ecc_errors(self, SD_NVML_UNCORRECTED);
+    json_t *figure = report(test, self, "hardware.health_ecc_uncorrected", "", true, uncorrected);
+    if (isnan(uncorrected))
+        sd_note(figure, "is ECC switched off?");
+    report(test, self, "hardware.health_ecc_corrected", "", true, ecc_errors(self, SD_NVML_CORRECTED));
+
+    unsigned correctable = 0, uncorrectable = 0, pending = 0, failed = 0;
+    bool missing = NVML(DeviceGetRemappedRows, self->handle, &correctable, &uncorrectable, &pending, &failed);
+    report(test, self, "hardware.health_remapped_rows", "", true,
+           missing ? NAN : (double)correctable + uncorrectable);
+    figure = report(test, self, "hardware.health_remap_trouble", "", true,
+                    missing ? NAN : (double)(pending || failed));
+    if (pending || failed)
+        sd_note(figure, "%s",
+                failed ? "remapping a row has failed" : "a row waits for a reset to be remapped");
+}
+
+/* What the limits go by where the model does not say. */
+static void describe(const gpu *self, const char *key, double value)
+{
+    if (!isnan(value))
+        json_object_set_new(self->description, key, json_real(value));
+}
+
+static void read_link(sd_test *test, const gpu *self, bool idle)
+{
+    report(test, self, "hardware.health_pcie_width", "lanes", false,
+           read_unsigned(sd_nvml.DeviceGetCurrPcieLinkWidth, self));
+    json_t *generation = report(test, self, "hardware.health_pcie_generation", "", false,
+                                read_unsigned(sd_nvml.DeviceGetCurrPcieLinkGeneration, self));
+    if (idle) {
+        json_object_set_new(generation, "advisory", json_true());
+        sd_note(generation, "an idle GPU may slow its link");
+    }
+    describe(self, "pcie_width", read_unsigned(sd_nvml.DeviceGetMaxPcieLinkWidth, self));
+    describe(self, "pcie_generation", read_unsigned(sd_nvml.DeviceGetMaxPcieLinkGeneration, self));
+}
+
+int main(int argc, char **argv)
+{
+    sd_test *test = sd_begin(argc, argv);
+    static gpus all;
+    open_gpus(test, &all);
+    json_t *count = sd_metric(test, "hardware.health_gpus", all.count, "");
+    for (const gpu *each = all.list; each < all.list + all.count; each++) {
+        double reasons = read_clock_reasons(each);
+        sd_note(count, "%s%s", each == all.list ? "found at " : "", each->bus);
+        report(test, each, "hardware.health_temperature", "C", true, read_temperature(each));
+        report(test, each, "hardware.health_power", "W", true, read_watts(each));
+        describe(each, "watts", read_unsigned(sd_nvml.DeviceGetPowerManagementDefaultLimit, each) / 1000);
+        read_memory(test, each);
+        report_throttling(test, "hardware.health_throttling", each->index, reasons);
+        read_link(test, each, !isnan(reasons) && (unsigned)reasons & SD_NVML_IDLE);
+    }
+    return sd_end(test);
+}
