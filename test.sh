@@ -9,7 +9,8 @@ build=$PWD/build-tests
 tools=$build/tools
 
 install_needs "${build_needs[@]}" lua5.4:lua5.4 lua-busted:busted lua-check:luacheck shellcheck:shellcheck \
-  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git hipcc:hipcc
+  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git hipcc:hipcc \
+  perftest:ib_write_bw infiniband-diags:/usr/sbin/ibping
 
 # What Debian lacks comes from conda-forge, if there is a client for it. What then stays missing is skipped.
 conda_install() {
@@ -33,6 +34,13 @@ if conda_install lint lua-language-server=3.17; then
 fi
 if conda_install ruff ruff=0.16; then
   PATH=$PATH:$tools/ruff/bin
+fi
+if conda_install nvml cuda-nvml-dev; then
+  SHAKEDOWN_TEST_NVML=$(dirname "$(find "$tools/nvml" -name nvml.h -print -quit)")
+  export SHAKEDOWN_TEST_NVML
+fi
+if conda_install torch pytorch-cpu mypy; then
+  export SHAKEDOWN_TEST_TORCH=$tools/torch
 fi
 if conda_install cmake cmake; then
   export SHAKEDOWN_TEST_NEWEST_CMAKE=$tools/cmake/bin

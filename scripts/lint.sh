@@ -34,6 +34,10 @@ if installed ruff; then
   each '*.py' ruff check --quiet
   each '*.py' ruff format --quiet --diff
 fi
+if installed "$build/tools/torch/bin/mypy"; then
+  echo "lint: mypy"
+  "$build/tools/torch/bin/mypy" --strict --no-error-summary --cache-dir "$build/mypy" kernels/node/ddp.py
+fi
 if installed lua-language-server; then
   echo "lint: lua-language-server"
   lua-language-server --check . --checklevel Warning --logpath "$build/lua-language-server" >"$build/lua-types.txt" ||

@@ -27,6 +27,11 @@ if(TARGET shakedown-cpu-gemm)
 endif()
 
 if(SHAKEDOWN_MPIEXEC)
+  add_executable(mpich-defect mpich_defect.c)
+  target_link_libraries(mpich-defect PRIVATE MPI::MPI_C)
   add_library(mpi-faults MODULE fakes/mpi_faults.c)
   target_link_libraries(mpi-faults PRIVATE MPI::MPI_C)
 endif()
+
+add_library(nvidia-ml SHARED fakes/nvml.c check_nvml.c)
+set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/fake-gpus")

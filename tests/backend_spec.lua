@@ -149,6 +149,19 @@ describe("the CUDA back end, run on the CPU by an emulator,", function()
     assert.equal("passed passed passed passed", statuses(0, cases))
   end)
 
+  it("compares products under stress, and notices one that differs", function()
+    local config =
+      { duration_sec = 0.2, matrix_size = 5, memory_pct = 0.0001, telemetry_interval_sec = 0.01, warmup_sec = 0 }
+    local function failures(env)
+      local case = { testcase = "hardware.stress.Gemm", config = config, env = env }
+      local result = devices.run(folder, 1, "emulator.json", { case })[1] -- it has no sensors
+      return table.concat(result.failures, "\n"), result.checked
+    end
+    local healthy, checked = failures({})
+    assert.same({ true, nil }, { checked > 100, (healthy:find("wrong results")) })
+    support.contains(failures({ FAKE_WRONG = 3 }), "GPU 0: wrong results under load")
+  end)
+
   it("multiplies in every type, catches one wrong element in each, and waives those that a card lacks", function()
     for _, dtype in ipairs({ "fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "int8" }) do
       local on_volta = (dtype == "tf32" or dtype == "bf16" or dtype == "fp8") and "waived" or "passed"

@@ -59,6 +59,16 @@ static const char *spoil(fault found, void *output, const char *error)
     return error;
 }
 
+/* With FAKE_RATES, the clock goes by the work, at a healthy H100's rates. Repeats of a call then only cost
+ * time. */
+static bool is_repeat(sd_queue *queue, int lane, double seconds)
+{
+    bool repeat = getenv("FAKE_RATES") && queue->lanes[0] && queue->events[lane];
+    queue->events[lane] = queue;
+    queue->started += seconds;
+    return repeat;
+}
+
 static const char *count(int *devices)
 {
     *devices = (int)strtol(setting("FAKE_GPUS", "0"), NULL, 10);
@@ -85,7 +95,9 @@ static const char *reach(sd_queue *queue, int peer, bool *direct)
 static const char *copy(sd_queue *queue, int lane, void *to, const void *from, size_t bytes)
 {
     fault found = fault_of(queue, queue->lanes[1] ? "peer" : lane ? "second-copy" : "copy");
-    return found.idle ? NULL : spoil(found, to, real.copy(queue, lane, to, from, bytes));
+    return is_repeat(queue, lane, (double)bytes / 1.4e12) || found.idle
+               ? NULL
+               : spoil(found, to, real.copy(queue, lane, to, from, bytes));
 }
 
 static const char *launch(sd_queue *queue, const sd_launch *work)
@@ -93,21 +105,25 @@ static const char *launch(sd_queue *queue, const sd_launch *work)
     char call[32];
     snprintf(call, sizeof call, "kernel%d", work->kernel);
     fault found = fault_of(queue, call);
-    return found.idle ? NULL : spoil(found, work->out, real.launch(queue, work));
+    return is_repeat(queue, 0, (double)work->count * 24 / 3e12) || found.idle
+               ? NULL
+               : spoil(found, work->out, real.launch(queue, work));
 }
 
 static const char *start(sd_queue *queue)
 {
     queue->lanes[0] = queue;
-    return real.start(queue);
+    queue->events[0] = queue->events[1] = NULL;
+    queue->started = 0;
+    return NULL;
 }
 
-/* FAKE_SECONDS is how long every sample takes, and the device FAKE_SLOW takes twice as long. */
+/* Without FAKE_RATES every sample takes 2 ms, and the device FAKE_SLOW takes twice as long. */
 static const char *stop(sd_queue *queue, double *seconds)
 {
     queue->lanes[0] = NULL;
     bool slow = queue->index == strtol(setting("FAKE_SLOW", "-1"), NULL, 10);
-    *seconds = strtod(setting("FAKE_SECONDS", "0.002"), NULL) * (slow ? 2 : 1);
+    *seconds = (getenv("FAKE_RATES") ? queue->started : 0.002) * (slow ? 2 : 1);
     return NULL;
 }
 
@@ -119,17 +135,23 @@ const sd_backend *sd_module_device(void)
     return &fake;
 }
 
+static double product_seconds;
+
 static const char *plan(sd_queue *queue, const sd_gemm *gemm, void **made, int *algorithms)
 {
     sd_gemm widened = *gemm;
     widened.widen = true;
+    product_seconds =
+        2.0 * (double)(gemm->m * gemm->n * gemm->k) / 0.6e12 / (gemm->type == SD_FP32 ? 67 : 989);
     return real_gemm.plan(queue, &widened, made, algorithms);
 }
 
 static const char *multiply(sd_queue *queue, void *made, int algorithm, void *c)
 {
     fault found = fault_of(queue, "gemm");
-    return found.idle ? NULL : spoil(found, c, real_gemm.run(queue, made, algorithm, c));
+    return is_repeat(queue, 0, product_seconds) || found.idle
+               ? NULL
+               : spoil(found, c, real_gemm.run(queue, made, algorithm, c));
 }
 
 const sd_gemm_backend *sd_module_gemm(void)

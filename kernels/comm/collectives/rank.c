@@ -7,8 +7,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* MPI_Init and MPI_Finalize may take this many times as long as a case. */
-enum { SLOW_STEP = 12 };
+/* MPI_Init and MPI_Finalize may take so many times as long as a case. */
+enum { SLOW_START = 12, SLOW_END = 2 };
 
 static volatile long current_case = -1;
 static volatile int own_rank = -1;
@@ -120,7 +120,7 @@ void run_rank(sd_test *test, const test_plan *plan)
     double seconds = sd_config_number(test, "hang_timeout");
     long first = (long)sd_config_count(test, "first_case"), last = (long)sd_config_count(test, "last_case");
     catch_signals();
-    begin(-1, SLOW_STEP * seconds);
+    begin(-1, SLOW_START * seconds);
     sd_mpi_start();
     catch_signals();
     catch_assertions();
@@ -137,7 +137,7 @@ void run_rank(sd_test *test, const test_plan *plan)
         begin(index, sd_config_number(test, "patience"));
         run_case(&evidence, &plan->cases[index]);
     }
-    begin(last, SLOW_STEP * seconds);
+    begin(last, SLOW_END * seconds);
     end_evidence(&evidence);
     leave_world(&place);
     free_types();

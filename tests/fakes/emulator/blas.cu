@@ -1,5 +1,6 @@
 /* cuBLASLt and cuBLAS as their manuals define them: column-major, c = alpha·op(a)·op(b), by NVIDIA's own
- * conversions. Before generation 9 there is no fp8. With FAKE_WRONG set, the last element has the wrong sign.
+ * conversions. Before generation 9 there is no fp8. From the FAKE_WRONG-th product on, the last element has
+ * the wrong sign.
  */
 #include <cublasLt.h>
 #include <cublas_v2.h>
@@ -58,7 +59,9 @@ static cublasStatus_t multiply(operation how, const void *alpha, const void *a, 
                    load(B.type, b, item * B.step + k + column * B.leading);
         store(C.type, c, last = item * C.step + row + column * C.leading, load(how.scale, alpha, 0) * sum);
     }
-    if (getenv("FAKE_WRONG"))
+    static int products;
+    int first_wrong = getenv("FAKE_WRONG") ? atoi(getenv("FAKE_WRONG")) : 0;
+    if (first_wrong && ++products >= first_wrong)
         store(C.type, c, last, -load(C.type, c, last));
     return CUBLAS_STATUS_SUCCESS;
 }

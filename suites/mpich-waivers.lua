@@ -1,0 +1,137 @@
+-- MPICH's defects. docs/mpich-defects.md has a reproducer for each, under the same number.
+local OLD, NEW, BOTH = { "4.0.*" }, { "5.0.*" }, { "4.*", "5.0.*" }
+
+-- A spoilt heap may also end a later case of the same job, or the job itself.
+local SHIFTED, MIXED = { "*type=shifted*" }, { "count=*,type=mixed*" }
+local GAPS_AND_LATER = { "count=*,type=gaps,*", "*type=shifted*" }
+local WRONG, ANY, OTHER_ROOTS = { "*: wrong data *" }, { "*" }, {}
+for root = 1, 9 do
+  OTHER_ROOTS[root] = ("count=*,root=%d,*"):format(root)
+end
+
+-- Each has its versions, its reason, globs of the failure, and entries as "Collective/glob".
+local defects = {
+  {
+    OLD,
+    "MPI_Reduce in place crashes at a root other than 0",
+    { "count=*,in_place=yes*: crash: *" },
+    "Reduce/mode=blocking* Reduce/cases=*",
+  },
+  {
+    OLD,
+    "a persistent gather sends what its buffer held when the request was made",
+    WRONG,
+    "Gather/mode=persistent* Gather/communicator=inter,mode=persistent* Gather/algorithm=sched_binomial,*persistent*",
+    "Gather/algorithm=sched_short,*persistent* Allgather/*communicator=inter,mode=persistent*",
+  },
+  {
+    OLD,
+    "a persistent scatter or allgather goes wrong when it is started again",
+    ANY,
+    "Scatter/mode=persistent* Scatter/communicator=inter,mode=persistent* Scatter/algorithm=sched_binomial,*persistent*",
+    "Scatter/algorithm=sched_remote_send_local_scatter,*persistent* ReduceScatterBlock/*communicator=inter,mode=persistent*",
+    "Allgather/mode=persistent,ranks=2 Allgather/mode=persistent,ranks=4 Allgather/algorithm=sched_recursive_doubling,*persistent*",
+  },
+  {
+    OLD,
+    "the blocks of a rank's two neighbors are swapped where both are one rank",
+    { "*topology=ring*: wrong data *" },
+    "NeighborAlltoallv/*ranks=2 NeighborAlltoallw/*ranks=2",
+  },
+  {
+    OLD,
+    "MPI_Neighbor_alltoallw goes wrong where a rank has more sources than destinations",
+    { "*topology=graph*" },
+    "NeighborAlltoallw/*",
+  },
+  {
+    OLD,
+    "a pairwise reduce-scatter in place aborts on an overlapping copy",
+    { "*blocks=uneven,in_place=yes*: crash: Assertion failed *" },
+    "ReduceScatter/algorithm=pairwise,* ReduceScatter/algorithm=sched_pairwise,*",
+  },
+  {
+    OLD,
+    "MPI_Ialltoallw in place mixes up types that differ by peer",
+    { "count=*,type=mixed,*in_place=yes*", "*type=shifted*: crash: *" },
+    "Alltoallw/algorithm=sched_inplace,* Alltoallw/mode=nonblocking* Alltoallw/mode=persistent*",
+  },
+  {
+    BOTH,
+    "the broadcast by scatter and recursive exchange is wrong for a root other than 0",
+    OTHER_ROOTS,
+    "Bcast/algorithm=tsp_scatterv_recexch_allgatherv,*",
+  },
+  {
+    BOTH,
+    "the noncommutative reduce-scatter ignores a gap at the end of a type",
+    GAPS_AND_LATER,
+    "ReduceScatter/algorithm=*noncommutative,* ReduceScatterBlock/algorithm=*noncommutative,*",
+    "ReduceScatter/mode=*,ranks=2 ReduceScatter/mode=*,ranks=4 ReduceScatterBlock/mode=*,ranks=2 ReduceScatterBlock/mode=*,ranks=4",
+  },
+  {
+    BOTH,
+    "the noncommutative reduce-scatter takes uneven counts, which it cannot handle",
+    { "*blocks=uneven*" },
+    "ReduceScatter/algorithm=sched_noncommutative,*",
+  },
+  {
+    BOTH,
+    "a nonblocking broadcast across an inter-communicator is wrong for a root other than 0",
+    OTHER_ROOTS,
+    "Bcast/algorithm=sched_flat,* Bcast/communicator=inter,mode=nonblocking* Bcast/communicator=inter,mode=persistent*",
+  },
+  {
+    BOTH,
+    "Bruck's allgatherv ignores the displacements",
+    { "*blocks=uneven*: wrong data *", "*blocks=reversed*: wrong data *" },
+    "Allgatherv/algorithm=tsp_brucks,*",
+  },
+  {
+    BOTH,
+    "the send buffer is read with the receive buffer's type",
+    MIXED,
+    "Allgather/algorithm=*recexch_* Allgatherv/algorithm=tsp_recexch_* Alltoall/algorithm=tsp_ring,*",
+  },
+  {
+    BOTH,
+    "ranks whose types differ in extent cut the data differently",
+    MIXED,
+    "Allgatherv/algorithm=ring,* Allgatherv/algorithm=sched_ring,* Allgatherv/mode=blocking*",
+    "Alltoall/algorithm=tsp_brucks,* Allgather/algorithm=composition:1,*",
+  },
+  {
+    BOTH,
+    "a temporary buffer ignores the type's lower bound",
+    SHIFTED,
+    "Allgather/algorithm=*_brucks,*kval=* Allgather/algorithm=tsp_ring,* Allgatherv/algorithm=tsp_brucks,* Allgatherv/algorithm=tsp_ring,*",
+    "Allreduce/algorithm=tsp_recexch_* Allreduce/algorithm=tsp_ring,* Allreduce/algorithm=tree,* Alltoall/algorithm=tsp_* Alltoallv/algorithm=tsp_inplace,*",
+    "Gather/algorithm=tsp_tree,* Scatter/algorithm=tsp_tree,* Scan/algorithm=tsp_recursive_doubling,*",
+    "ReduceScatter/algorithm=tsp_recexch,* ReduceScatterBlock/algorithm=tsp_recexch,*",
+  },
+  {
+    NEW,
+    "the reduction through shared memory ignores the type's lower bound",
+    { "count=*,type=shifted,op=commutative*", "count=*,type=shifted*: crash: *", "MPI_Finalize after *" },
+    "Reduce/mode=blocking* Reduce/algorithm=posix:* Reduce/algorithm=composition:* Reduce/communicator=inter,mode=blocking*",
+    "Allreduce/mode=blocking* Allreduce/algorithm=posix:* Allreduce/algorithm=composition:* Allreduce/communicator=inter,mode=blocking*",
+    "ReduceScatter/communicator=inter,mode=blocking* ReduceScatterBlock/communicator=inter,mode=blocking*",
+  },
+}
+
+local waivers = {}
+for number, defect in ipairs(defects) do
+  for entry in table.concat(defect, " ", 4):gmatch("%S+") do
+    for _, version in ipairs(defect[1]) do
+      for _, failure in ipairs(defect[3]) do
+        waivers[#waivers + 1] = {
+          entry = "comm.mpi." .. entry,
+          environment = { mpi = "MPICH " .. version },
+          error = failure,
+          reason = ("MPICH defect %d: %s"):format(number, defect[2]),
+        }
+      end
+    end
+  end
+end
+return { name = "mpich-waivers", waivers = waivers }
