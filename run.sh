@@ -5,6 +5,7 @@ cd "$(dirname "$0")"
 source scripts/install.sh
 
 install_needs "${build_needs[@]}"
+install_optional "${optional_needs[@]}"
 cmake -B build "$@"
 echo "Building"
 cmake --build build -j "$(nproc)" >/dev/null

@@ -9,8 +9,10 @@ build=$PWD/build-tests
 tools=$build/tools
 
 install_needs "${build_needs[@]}" lua5.4:lua5.4 lua-busted:busted lua-check:luacheck shellcheck:shellcheck \
-  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git hipcc:hipcc \
-  perftest:ib_write_bw infiniband-diags:/usr/sbin/ibping
+  clang-format:clang-format clang-tidy:clang-tidy python3-jsonschema:/usr/bin/jsonschema git:git \
+  libopenblas-dev:+openblas mpich:mpichversion libmpich-dev:mpicc.mpich
+install_optional hipcc:hipcc
+install_optional perftest:ib_write_bw infiniband-diags:/usr/sbin/ibping
 
 # What Debian lacks comes from conda-forge, if there is a client for it. What then stays missing is skipped.
 conda_install() {

@@ -9,7 +9,7 @@ local terminal = require("ctest.terminal")
 ---@field warnings string[]
 ---@field not_asked string[]
 ---@field gpus Gpu[]
----@field checks (Check|{ entry: string })[]
+---@field checks (LimitCheck|{ entry: string })[]
 
 local verdict = {}
 

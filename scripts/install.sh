@@ -5,9 +5,11 @@
 # shellcheck disable=SC2034
 build_needs=(
   build-essential:cc build-essential:c++ make:make cmake:cmake pkg-config:pkg-config
-  liblua5.4-dev:+lua5.4 libjansson-dev:+jansson libyaml-dev:+yaml-0.1 libopenblas-dev:+openblas
-  mpich:mpiexec libmpich-dev:mpicc
+  liblua5.4-dev:+lua5.4 libjansson-dev:+jansson libyaml-dev:+yaml-0.1
 )
+# Without these, the entries that need them are not_run.
+# shellcheck disable=SC2034
+optional_needs=(libopenblas-dev:+openblas mpich:mpiexec libmpich-dev:mpicc)
 
 have() {
   case $1 in
@@ -30,11 +32,24 @@ apt_install() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-install_needs() {
-  local need missing=()
+# Sets the caller's array `missing`.
+find_missing() {
+  local need
+  missing=()
   for need in "$@"; do
     have "${need#*:}" || [[ " ${missing[*]} " == *" ${need%%:*} "* ]] || missing+=("${need%%:*}")
   done
+}
+
+install_optional() {
+  local missing
+  find_missing "$@"
+  [ ${#missing[@]} = 0 ] || apt_install "${missing[@]}" || echo "Going on without ${missing[*]}" >&2
+}
+
+install_needs() {
+  local missing
+  find_missing "$@"
   if [ ${#missing[@]} -gt 0 ] && ! apt_install "${missing[@]}"; then
     echo "Some packages are missing. On Debian and Ubuntu, this installs them:" >&2
     echo "  sudo apt-get update && sudo apt-get install ${missing[*]}" >&2

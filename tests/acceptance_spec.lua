@@ -193,18 +193,16 @@ describe("a node", function()
       ["long.yaml"] = "health:\n" .. node.sections.stress:gsub("duration_sec: 1,", "duration_sec: 100,"),
     })
     local script = [[
-      "$0" run long.yaml --output long & for _ in $(seq 600); do grep -qs " of 100 s" long/.work/progress/* && break; sleep 0.1; done
+      "$0" run long.yaml --output long &
+      for _ in $(seq 600); do grep -qs " of 100 s" long/.work/progress/* && break; sleep 0.1; done
       cat long/.work/progress/*; kill -TERM $!; wait $!]]
     support.contains(folder:expect(1, "sh", "-c", script, folder.program), "of 100 s, hottest 62 C")
     local results = folder:results("long")
-    assert.same(
-      { "passed", "failed", "not_run" },
-      {
-        results["hardware.health.Gpu/phase=before"].status,
-        results["hardware.stress.Gemm"].status,
-        results["acceptance.node.Verdict"].status,
-      }
-    )
+    assert.same({ "passed", "failed", "not_run" }, {
+      results["hardware.health.Gpu/phase=before"].status,
+      results["hardware.stress.Gemm"].status,
+      results["acceptance.node.Verdict"].status,
+    })
     assert.is_string(devices.metric(results["hardware.stress.Gemm"], "stress_tflops").raw_data_url)
   end)
 end)
@@ -212,8 +210,10 @@ end)
 describe("an acceptance file", function()
   it("reads the same however it is typed or saved", function()
     local folder = support.folder({
-      ["a/n.yaml"] = "gpu_type: h100\nnccl:\n  message_sizes: [268435456, 2147483648]\n  repeats: 3\n  test_alltoall: false\nstress:\n  min_steady_samples: 3\n  use_doubles: true\n",
-      ["b/n.yaml"] = "\u{feff}# title\r\ngpu_type: H100\r\n\r\nnccl:\r\n  message_sizes: [256m, 2GiB]\r\n  repeats: &n 3\r\n  test_alltoall: No\r\n"
+      ["a/n.yaml"] = "gpu_type: h100\nnccl:\n  message_sizes: [268435456, 2147483648]\n  repeats: 3\n"
+        .. "  test_alltoall: false\nstress:\n  min_steady_samples: 3\n  use_doubles: true\n",
+      ["b/n.yaml"] = "\u{feff}# title\r\ngpu_type: H100\r\n\r\nnccl:\r\n  message_sizes: [256m, 2GiB]\r\n"
+        .. "  repeats: &n 3\r\n  test_alltoall: No\r\n"
         .. "  min_bandwidth_gbps: ~\r\nstress:\r\n  min_steady_samples: *n\r\n  use_doubles: yes\r\n",
     })
     local plan = folder:list("a")

@@ -59,7 +59,8 @@ describe("coll_cvars.txt", function()
       entry("algorithm=remote_send_local_bcast,communicator=inter,ranks=7")
     )
     assert.equal(
-      "5 BCAST_DEVICE_COLLECTIVE=0 BCAST_INTRA_ALGORITHM=nb IBCAST_DEVICE_COLLECTIVE=0 IBCAST_INTRA_ALGORITHM=gentran_ring",
+      "5 BCAST_DEVICE_COLLECTIVE=0 BCAST_INTRA_ALGORITHM=nb IBCAST_DEVICE_COLLECTIVE=0 "
+        .. "IBCAST_INTRA_ALGORITHM=gentran_ring",
       entry("algorithm=nb:gentran_ring,ranks=5")
     )
     assert.equal(

@@ -199,10 +199,11 @@ describe("training", function()
       and function()
         local folder = support.folder()
         local function faulty(name)
-          return training(
-            {},
-            { PYTHONPATH = support.source .. "/tests/fakes/torch", TRAINING_FAULT = name, PYTHONDONTWRITEBYTECODE = 1 }
-          )
+          return training({}, {
+            PYTHONPATH = support.source .. "/tests/fakes/torch",
+            TRAINING_FAULT = name,
+            PYTHONDONTWRITEBYTECODE = 1,
+          })
         end
         local results = devices.run(
           folder,

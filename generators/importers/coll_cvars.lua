@@ -149,7 +149,7 @@ end
 local function parameters_of(algorithm, respell)
   local sweep, env, respelt = {}, {}, false
   for _, parameter in ipairs(algorithm.parameters) do
-    local real = respell and RESPELLINGS[parameter.name]
+    local real = respell and RESPELLINGS[parameter.name] or nil
     local name, values = real or parameter.name, parameter.values
     if values[2] or real then
       local param = param_name(name, sweep)
@@ -157,7 +157,7 @@ local function parameters_of(algorithm, respell)
     else
       env[name] = values[1]
     end
-    respelt = respelt or real
+    respelt = respelt or real ~= nil
   end
   return (respelt or not respell) and { sweep = sweep, env = env } or nil
 end

@@ -94,7 +94,12 @@ local function levers(collective, config, env)
     { own .. "POSIX_" .. choice, forcing = "shared_memory", aids = shared },
     { own .. "OFI_" .. choice, forcing = "network", aids = { [own .. "COMPOSITION"] = "3" } },
     -- Left alone, the leaders' buffer is sized for the first call, and a large one after a tiny one takes minutes.
-    { own .. "COMPOSITION", forcing = "guarded", fake_nodes = true, aids = { MPIR_CVAR_ALLREDUCE_SHM_PER_LEADER = "32768" } },
+    {
+      own .. "COMPOSITION",
+      forcing = "guarded",
+      fake_nodes = true,
+      aids = { MPIR_CVAR_ALLREDUCE_SHM_PER_LEADER = "32768" },
+    },
   }
 end
 
@@ -112,7 +117,8 @@ function forcing.of(collective, config, env)
       for name, value in tables.sorted(aids) do
         forced.obstacle = env[name]
             and env[name] ~= value
-            and not name:match("COMPOSITION$") and not name:match("LEADER$")
+            and not name:match("COMPOSITION$")
+            and not name:match("LEADER$")
             and ("%s=%s keeps %s from taking effect"):format(name, env[name], forced.forced)
           or forced.obstacle
       end

@@ -18,7 +18,11 @@ local function show(result, output)
   if result.status ~= "passed" then
     io.stdout:write(table.concat(result.status == "failed" and result.failures or { result.error_msg }, "\n"), "\n")
   end
-  if result.status == "failed" and result.reproduce and not result.error_msg:find(result.reproduce, 1, true) then
+  if
+    result.status == "failed"
+    and result.reproduce
+    and not tostring(result.error_msg):find(result.reproduce, 1, true)
+  then
     io.stdout:write("To reproduce: ", result.reproduce, "\n")
   end
 end

@@ -13,7 +13,7 @@ local tables = require("generators.tables")
 ---@field note? string follows a miss
 ---@field unknown? "reject"|"warn" there should be a bound, and none is known for this hardware
 
----@class Check
+---@class LimitCheck
 ---@field metric string
 ---@field part? string
 ---@field value? any
@@ -95,7 +95,7 @@ local function judge(figure, limit, median)
 end
 
 ---@param result Result
----@param check Check
+---@param check LimitCheck
 ---@param words string
 ---@param code? integer
 local function record(result, check, words, code)

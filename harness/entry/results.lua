@@ -55,7 +55,7 @@ local paths = require("harness.paths")
 ---@field environment table<string, string>
 ---@field metrics Measurement[]
 ---@field devices? Gpu[]
----@field checks? Check[]
+---@field checks? LimitCheck[]
 ---@field warnings? string[]
 ---@field digest? string[] lines with which a summary closes the run
 ---@field failures? string[]

@@ -8,8 +8,7 @@ import time
 from typing import Any
 
 import torch
-import torch.distributed as distributed
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
 from torch.nn import functional
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
@@ -45,7 +44,7 @@ def build_model(billions: float) -> nn.Module:
 
 
 def train(model: nn.Module, config: dict[str, Any], device: torch.device) -> tuple[list[float], list[float]]:
-    """Each step's loss, and the seconds of those after the warm-up. The task is to count: each token is the last + 1."""
+    """Each step's loss, and the seconds of those after the warm-up. The task is to count from a random token."""
     on_gpu, dtype = device.type == "cuda", DTYPES[config["dtype"]]
     rate = 0.1 / next(model.parameters()).shape[1]
     optimizer = torch.optim.AdamW(model.parameters(), lr=rate, fused=on_gpu)

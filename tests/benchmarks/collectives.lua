@@ -43,7 +43,8 @@ local function ours(key)
   end
   for _, entry in ipairs(entries[key]) do
     if ranks[entry.ranks] and entry.config.mode ~= "nonblocking" then
-      cases[#cases + 1] = { testcase = entry.testcase, env = entry.env, rows = { { ranks = entry.ranks, mode = entry.config.mode } } }
+      cases[#cases + 1] =
+        { testcase = entry.testcase, env = entry.env, rows = { { ranks = entry.ranks, mode = entry.config.mode } } }
     end
   end
   common.write("sample.json", { cases = cases })
@@ -54,7 +55,8 @@ end
 local launcher = assert(paths.read("build-tests/share/shakedown/settings.txt")):match("mpiexec=([^\n]+)")
 local own_total, their_total = 0, 0
 for sample = 1, wanted do
-  local index, own = (2 * sample - 1) * #order // (2 * wanted), nil
+  local index = (2 * sample - 1) * #order // (2 * wanted)
+  local own
   repeat
     index = index % #order + 1
     own = ours(order[index])
@@ -68,5 +70,10 @@ for sample = 1, wanted do
   own_total, their_total = own_total + own, their_total + theirs
 end
 print(("Shakedown %.1f s, MPICH's programs %.1f s"):format(own_total, their_total))
-common.judge("MPICH's programs / Shakedown", their_total / own_total, "at least", host.system().processors <= 2 and 10 or 1)
+common.judge(
+  "MPICH's programs / Shakedown",
+  their_total / own_total,
+  "at least",
+  host.system().processors <= 2 and 10 or 1
+)
 os.exit(not common.missed)

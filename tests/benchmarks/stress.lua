@@ -6,8 +6,14 @@ local paths = require("harness.paths")
 
 local function stress(seconds)
   local config = {
-    platform = "cpu", use_gpu_burn = false, dtype = "fp32", matrix_size = 512, memory_pct = 0,
-    duration_sec = seconds, warmup_sec = 0, telemetry_interval_sec = 0.1,
+    platform = "cpu",
+    use_gpu_burn = false,
+    dtype = "fp32",
+    matrix_size = 512,
+    memory_pct = 0,
+    duration_sec = seconds,
+    warmup_sec = 0,
+    telemetry_interval_sec = 0.1,
   }
   common.write(".keep", "")
   local driver = paths.absolute("build-tests/bin/shakedown-stress-cpu")

@@ -24,7 +24,8 @@ end
 
 node.sections = {
   health = "health:\n",
-  benchmark = "benchmark:\n  memory: {size_mb: 1, iterations: 1}\n  compute: {dtypes: [bf16], matrix_size: 64, iterations: 1}\n",
+  benchmark = "benchmark:\n  memory: {size_mb: 1, iterations: 1}\n  compute: {dtypes: [bf16], matrix_size: 64, "
+    .. "iterations: 1}\n",
   compute = "benchmark:\n  compute: {dtypes: [fp32], matrix_size: 64, iterations: 1}\n",
   stress = [[
 stress: {duration_sec: 1, warmup_sec: 0, telemetry_interval_sec: 0.1, min_steady_samples: 1, matrix_size: 32,

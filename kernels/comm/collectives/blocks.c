@@ -12,7 +12,7 @@ static size_t block_length(const world *self, const test_case *one, int origin, 
                : subject->from == THE_ROOT  ? destination
                : one->in_place              ? origin + destination
                                             : 2 * origin + destination;
-    return lengths[turn % 4];
+    return lengths[(unsigned)turn % 4];
 }
 
 static void add_block(const world *self, const test_case *one, buffer_plan *buffer, block added,

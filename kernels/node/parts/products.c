@@ -21,9 +21,9 @@ typedef struct {
     size_t stride, places; /* of the ring, in bytes and in products */
     sd_multiplier multiplier;
     size_t compared;
-    uint32_t wrong;
     const char *error; /* of its back end */
     pthread_t thread;
+    uint32_t wrong;
     atomic_bool done;
 } worker;
 
@@ -31,10 +31,15 @@ typedef struct {
  */
 #define TRY(self, call) ((self)->error = (self)->error ? (self)->error : (call))
 
-static void compare(worker *self, size_t place)
+static void *place_of(const worker *self, size_t product)
+{
+    return (char *)self->ring.data + product % self->places * self->stride;
+}
+
+static void compare(worker *self, size_t product)
 {
     sd_launch work = {.kernel = SD_COMPARE,
-                      .out = (char *)self->ring.data + place * self->stride,
+                      .out = place_of(self, product),
                       .in = {self->first.data},
                       .count = sd_bytes(&self->first) / sizeof(uint16_t),
                       .counter = self->differences.data};
@@ -50,13 +55,12 @@ static uint32_t count_differences(worker *self)
     return count;
 }
 
-static void multiply(worker *self, size_t place)
+static void multiply(worker *self, size_t product)
 {
     sd_queue *queue = &self->device->queue;
     double seconds = 0;
     TRY(self, self->device->backend->start(queue));
-    TRY(self, self->multiplier.library->run(queue, self->multiplier.plan, 0,
-                                            (char *)self->ring.data + place * self->stride));
+    TRY(self, self->multiplier.library->run(queue, self->multiplier.plan, 0, place_of(self, product)));
     TRY(self, self->device->backend->stop(queue, &seconds));
     pthread_mutex_lock(&self->watch->lock);
     self->record->operations += sd_gemm_operations(&self->gemm), self->record->seconds += seconds;
@@ -69,13 +73,13 @@ static void *work(void *context)
     double end = self->watch->started + sd_config_number(self->device->test, "duration_sec");
     size_t made = 0;
     for (; !self->error && !self->wrong && !sd_interrupted() && (!made || sd_seconds() < end); made++) {
-        if (made >= self->places)
-            compare(self, self->compared++ % self->places);
-        multiply(self, made % self->places);
+        if (made - self->compared == self->places)
+            compare(self, self->compared++);
+        multiply(self, made);
         self->wrong = count_differences(self);
     }
     while (!self->error && self->compared < made)
-        compare(self, self->compared++ % self->places);
+        compare(self, self->compared++);
     self->wrong = count_differences(self);
     self->error =
         self->error ? sd_format("%s", self->error) : NULL; /* the back end's text ends with this thread */
