@@ -115,10 +115,9 @@ describe("a node", function()
 
   it("is accepted with a warning for what is only worth knowing", function()
     local short = node.sections.stress:gsub("{", "{production_duration_sec: 1800, ")
-    local warnings = table.concat(
-      accept({ NODE_FAULT = "idle-link", LINK_LAYER = "Ethernet" }, 0, "health:\n" .. short .. node.sections.rdma).warnings,
-      "\n"
-    )
+    local verdict =
+      accept({ NODE_FAULT = "idle-link", LINK_LAYER = "Ethernet" }, 0, "health:\n" .. short .. node.sections.rdma)
+    local warnings = table.concat(verdict.warnings, "\n")
     support.contains(warnings, "an idle GPU may slow its link", "too short to count as a production acceptance")
     support.contains(
       warnings,
