@@ -124,7 +124,8 @@ local refusals = {
   { "yaml", "name: a\n---\nname: b\n", "line 2: expected one document" },
   { "yaml", "# nothing\n", "the file is empty" },
   { "yaml", ("["):rep(100000), "line 1: nested deeper than the limit of 64" },
-  { "txt", "", "expected a name that ends in .lua" },
+  { "csv", "", "expected a name that ends in .lua" },
+  { "txt", "", "expected MPICH's coll_cvars.txt" },
 }
 
 describe("bad input", function()

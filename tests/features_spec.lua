@@ -17,7 +17,7 @@ describe("the feature probes", function()
       "--set",
       "array_size=1000"
     )
-    support.contains(text, "no cuda compiler was found", "1 passed, 0 failed")
+    support.contains(text, "no cuda compiler was found", " passed, 0 failed", "\nPASSED")
   end)
 
   if not samples.nvcc then

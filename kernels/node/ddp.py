@@ -34,7 +34,7 @@ class Block(nn.Module):
 
 def build_model(billions: float) -> nn.Module:
     """1.5 gives 6 layers of width 4096, with 32 heads and a vocabulary of 32,000."""
-    wanted = 4096 * (billions / 1.5) ** (1 / 3)
+    wanted = min(4096 * (billions / 1.5) ** (1 / 3), math.sqrt(billions * 1e9 / 40))  # room for two layers
     step = 128 if wanted >= 128 else 16
     width = max(round(wanted / step), 1) * step
     vocabulary = max(min(32000, 8 * width), TOKENS_IN_USE)
