@@ -98,9 +98,10 @@ static void run_case(const witness *evidence, const test_case *one)
         MPI_Error_string(outcome.code, text + strlen(text), &length);
         give_up("error", SD_GENERIC_ERROR, text);
     }
-    uint64_t sum = agree(evidence->world, outcome.checked << REFUSAL_BITS | (found == DECLINED));
+    uint64_t sum = gather_words(evidence->world, outcome.checked << REFUSAL_BITS | (found == DECLINED));
     if (own_rank == 0)
         say("end", sum % (1 << REFUSAL_BITS) ? DECLINED : found, sum >> REFUSAL_BITS, "");
+    release(evidence->world, 0); /* only now, since a crash in the next case ends rank 0 too */
 }
 
 static void check_size(const test_plan *plan)

@@ -104,15 +104,23 @@ uint64_t receive_word(int source, message_tag tag)
     return word;
 }
 
+uint64_t gather_words(const world *self, uint64_t word)
+{
+    if (self->rank)
+        send_word(0, TAG_AGREE, word);
+    for (int rank = 1; !self->rank && rank < self->plan->ranks; rank++)
+        word += receive_word(rank, TAG_AGREE);
+    return word;
+}
+
+uint64_t release(const world *self, uint64_t word)
+{
+    for (int rank = 1; !self->rank && rank < self->plan->ranks; rank++)
+        send_word(rank, TAG_AGREE, word);
+    return self->rank ? receive_word(0, TAG_AGREE) : word;
+}
+
 uint64_t agree(const world *self, uint64_t word)
 {
-    if (self->rank) {
-        send_word(0, TAG_AGREE, word);
-        return receive_word(0, TAG_AGREE);
-    }
-    for (int rank = 1; rank < self->plan->ranks; rank++)
-        word += receive_word(rank, TAG_AGREE);
-    for (int rank = 1; rank < self->plan->ranks; rank++)
-        send_word(rank, TAG_AGREE, word);
-    return word;
+    return release(self, gather_words(self, word));
 }

@@ -37,4 +37,8 @@ uint64_t receive_word(int source, message_tag tag);
 /* Waits for every rank, and returns the sum of their words. */
 uint64_t agree(const world *self, uint64_t word);
 
+/* Its two halves. Between them rank 0 has the sum, and no other rank can go on. */
+uint64_t gather_words(const world *self, uint64_t word);
+uint64_t release(const world *self, uint64_t word);
+
 #endif
