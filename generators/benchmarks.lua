@@ -37,7 +37,7 @@ function benchmarks.check_devices(config, place)
   end
 end
 
----Adds to a testcase what all of them have. Its optional `complete` checks and completes an entry.
+---Adds to a testcase what all of them have.
 ---@param testcase table
 ---@return Testcase
 function benchmarks.testcase(testcase)
@@ -50,12 +50,11 @@ function benchmarks.testcase(testcase)
   return tables.merge({ needs = { device = true, machine = true }, timeout = 1800 }, testcase, {
     config = tables.merge(benchmarks.device_keys, testcase.config),
     metrics = metrics,
-    split = function(entry, place)
+    complete = function(entry, place)
       benchmarks.check_devices(entry.config, place)
       if testcase.complete then
         testcase.complete(entry, place)
       end
-      return { entry }
     end,
   })
 end

@@ -31,7 +31,8 @@ local tables = require("generators.tables")
 ---@field timeout number seconds
 ---@field like? string the testcase whose keys and metrics it shares, so that the reference lists them once
 ---@field platform? fun(platform: Platform): Platform the one that it really uses
----@field split? fun(entry: Entry, place: string): Entry[] completes an entry, or makes several of it
+---@field complete? fun(entry: Entry, place: string) checks an entry's config, and adds what follows from it
+---@field split? fun(entry: Entry, place: string): Entry[] makes several entries of one
 ---@field prepare? fun(entry: Entry, context: Context): Launch what only the machine that runs it can say
 
 local catalogue = {}

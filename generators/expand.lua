@@ -25,7 +25,7 @@ local template = require("generators.template")
 ---@field command? string[]
 ---@field directory? string where the command runs
 ---@field extract? table<string, string>
----@field input? table what the testcase's own `split` leaves for its `prepare`, or else for its driver
+---@field input? table what the testcase's own `complete` or `split` leaves for its `prepare`, or else for its driver
 ---@field unavailable? string why it cannot run, where that is known beforehand
 ---@field jobs? integer the `-j` that it suggests
 ---@field after? string an entry that goes first, if it is selected
@@ -145,6 +145,9 @@ function expand.case(suite, case, platform, add)
       problem.raise(case.place, "an entry's name is longer than the limit of %d bytes", NAME_LIMIT)
     end
 
+    if definition and definition.complete then
+      definition.complete(entry, case.place)
+    end
     for _, part in ipairs(definition and definition.split and definition.split(entry, case.place) or { entry }) do
       part.timeout = case.timeout or part.timeout
       add(part)

@@ -24,7 +24,12 @@ foreach(source IN LISTS driver_sources)
   shakedown_device_driver(${name} "${source}")
 endforeach()
 
-add_subdirectory(comm)
+file(GLOB families CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+list(TRANSFORM families REPLACE "/.*" "")
+list(REMOVE_ITEM families device)
+foreach(family IN LISTS families)
+  add_subdirectory(${family})
+endforeach()
 
 # These need no back end: they ask NVML, or run another project's tool.
 file(GLOB node_sources CONFIGURE_DEPENDS node/*.c)

@@ -35,3 +35,8 @@ endif()
 
 add_library(nvidia-ml SHARED fakes/nvml.c check_nvml.c)
 set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/fake-gpus")
+
+file(GLOB families CONFIGURE_DEPENDS fakes/*.cmake)
+foreach(family IN LISTS families)
+  include("${family}")
+endforeach()

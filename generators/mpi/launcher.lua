@@ -6,6 +6,7 @@ local launcher = {}
 
 ---@type table<string, Field>
 launcher.keys = {
+  mpiexec = { type = "program", help = "the launcher, in place of the one that the build found" },
   hostfile = { type = "path", help = "the hosts to run on, in the launcher's own format" },
   launcher_args = { type = "list", of = { type = "string" }, default = {}, help = "more arguments for `mpiexec`" },
 }
@@ -21,6 +22,9 @@ local defaults = { OMPI_MCA_rmaps_base_oversubscribe = "1", PRTE_MCA_rmaps_defau
 ---@return Launch
 function launcher.prepare(entry, input, hosts)
   local config, start = entry.config, build.settings().mpiexec
+  if config.mpiexec then
+    start = tables.join(type(config.mpiexec) == "table" and config.mpiexec or { config.mpiexec }, { "-n" })
+  end
   if not start[1] then
     return { unavailable = launcher.MISSING }
   elseif config.hostfile and not require("host").kind(config.hostfile) then

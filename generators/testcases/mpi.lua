@@ -50,7 +50,6 @@ local metrics = {
 ---@param collective string
 ---@param entry Entry
 ---@param place string
----@return Entry[]
 local function complete(collective, entry, place)
   local forcing, config = require("generators.mpi.forcing"), entry.config
   if config.communicator == "inter" and config.ranks < 2 then
@@ -67,7 +66,6 @@ local function complete(collective, entry, place)
     entry.input.obstacle = "MPI does not define this collective for inter-communicators"
   end
   entry.ranks, entry.needs.processors = config.ranks, not config.hostfile and config.ranks or nil
-  return { entry }
 end
 
 ---@type Testcase[]
@@ -86,8 +84,8 @@ for collective in COLLECTIVES:gmatch("%a+") do
     config = keys,
     metrics = metrics,
     like = testcases[1] and testcases[1].name,
-    split = function(entry, place)
-      return complete(collective, entry, place)
+    complete = function(entry, place)
+      complete(collective, entry, place)
     end,
     prepare = function(entry)
       return launcher.prepare(entry, assert(entry.input))

@@ -174,9 +174,8 @@ for index, row in ipairs({
     config = keys,
     metrics = metrics,
     like = index > 1 and testcases[1].name or nil,
-    split = function(entry, place)
+    complete = function(entry, place)
       complete(row[1], entry, place)
-      return { entry }
     end,
     prepare = prepare,
     limits = node_limits.collective,
