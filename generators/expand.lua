@@ -1,5 +1,6 @@
 -- Turns one case into entries.
 local fields = require("generators.fields")
+local host = require("host")
 local names = require("generators.names")
 local platforms = require("generators.platforms")
 local points = require("generators.points")
@@ -23,6 +24,7 @@ local template = require("generators.template")
 ---@field timeout number
 ---@field limits Limits
 ---@field command? string[]
+---@field driver? boolean the command is a user's driver with its config, and is judged by its result
 ---@field directory? string where the command runs
 ---@field extract? table<string, string>
 ---@field input? table what the testcase's own `complete` or `split` leaves for its `prepare`, or else for its driver
@@ -91,6 +93,9 @@ local function fill_templates(case, entry, values)
     for index, word in ipairs(case.command) do
       entry.command[index] = template.fill(word, values, case.place .. ": command")
     end
+  end
+  if case.driver then
+    entry.driver, entry.command[2] = true, host.encode(values)
   end
 end
 

@@ -35,6 +35,7 @@ local template = require("generators.template")
 ---@field exclude Params[]
 ---@field cover? integer
 ---@field command? string[]
+---@field driver? string a user's own, which is then the command too
 ---@field env table<string, Scalar>
 ---@field extract table<string, string>
 ---@field limits Limits
@@ -58,6 +59,7 @@ local case_fields = {
   exclude = { type = "list", item = "exclude", of = { type = "map", of = scalar, filled = true }, default = {} },
   cover = { type = "integer" },
   command = { type = "list", of = scalar, filled = true },
+  driver = text,
   env = { type = "map", of = scalar, default = {} },
   extract = { type = "map", of = { type = "regex" }, default = {} },
   limits = {
@@ -115,8 +117,8 @@ local function check_command(case)
     )
   end
   case.keys = { platform = catalogue.common.platform, run_id = catalogue.common.run_id }
-  for key in pairs(case.config) do
-    case.keys[key] = catalogue.common[key] or scalar
+  for key, value in pairs(case.config) do
+    case.keys[key] = catalogue.common[key] or case.driver and type(value) == "table" and { type = "any" } or scalar
   end
 end
 
@@ -190,6 +192,10 @@ end
 ---@param case Case
 ---@param folder string
 local function check_case(case, folder)
+  if case.driver and (case.command or next(case.extract)) then
+    problem.raise(case.place, 'a case with a "driver" has no "%s"', case.command and "command" or "extract")
+  end
+  case.command = case.driver and { case.driver } or case.command
   if case.command then
     check_command(case)
   else

@@ -5,6 +5,7 @@ local results = require("harness.entry.results")
 local judge = {}
 
 local SKIP_STATUS = 77
+local LOADER_STATUS = 127
 local codes = results.codes
 
 ---@param output string
@@ -63,9 +64,27 @@ end
 
 local exit_statuses = { passed = 0, failed = 1, waived = SKIP_STATUS, not_run = SKIP_STATUS }
 
+---An installation may have been built on a machine with libraries that this one lacks.
+---@param outcome Outcome
+---@return string? reason why the driver's own code never started
+local function never_started(outcome)
+  if outcome.ending == "not_found" then
+    return "the driver " .. outcome.description
+  end
+  local library = outcome.status == LOADER_STATUS
+    and outcome.reply == ""
+    and outcome.output:match("^[^\n]*: error while loading shared libraries: ([^\n]*): cannot open shared object")
+  return library and ("the driver needs the library %s, which this machine lacks"):format(library) or nil
+end
+
 ---@param result Result
 ---@param outcome Outcome
 function judge.driver(result, outcome)
+  local missing = never_started(outcome)
+  if missing then
+    results.conclude(result, "not_run", codes.system, missing)
+    return
+  end
   local reply = host.decode(outcome.reply)
   if not outcome.status and results.has_verdict(reply) then -- it was ended, and said what it had measured so far
     result.metrics, result.devices = reply.metrics, reply.devices

@@ -115,8 +115,6 @@ local function driver_command(entry, result, context, environment)
   return {
     arguments = tables.join(words, { host.encode(tables.merge(result.config, launch.input)) }),
     environment = environment,
-    reply_limit = REPLY_LIMIT,
-    grace = DRIVER_GRACE,
   }
 end
 
@@ -160,7 +158,8 @@ end
 ---@return Outcome outcome, Limits limits the testcase's own
 local function execute_driver(entry, result, command)
   local metrics = require("harness.entry.metrics")
-  local definition = require("generators.catalogue").get(entry.testcase, entry.entry)
+  local definition = require("generators.catalogue").find(entry.testcase) or { metrics = {} }
+  command.reply_limit, command.grace = REPLY_LIMIT, DRIVER_GRACE
   local outcome = host.run(command, progress_watcher(entry))
   host.remove(results.progress_file(entry))
   judge.driver(result, outcome)
@@ -180,7 +179,7 @@ local function execute(entry, result, command)
   command.timeout = entry.timeout
   command.environment[runs.VARIABLE] = false
   local outcome, own_limits
-  if entry.command then
+  if entry.command and not entry.driver then
     outcome = host.run(command)
     judge.command(result, entry, outcome)
   else
