@@ -1,5 +1,6 @@
 -- Counts results and gives the verdict on them.
 local results = require("harness.entry.results")
+local triage = require("ctest.report.triage")
 
 ---@class Rules
 ---@field strict? boolean not_run and stale waivers fail, and no summary speaks for its entries
@@ -12,18 +13,22 @@ local results = require("harness.entry.results")
 ---@field expired WaiverUse[]
 ---@field runs integer
 ---@field objections string[] why the whole did not pass
+---@field findings? Finding[] see tally.findings
 
 local tally = {}
 
+---With several folders, a waiver is stale only if it is needed in none.
 ---@param list Result[]
 ---@return WaiverUse[] stale, WaiverUse[] expired
 local function review_waivers(list)
-  local order, seen, passes = {}, {}, {}
+  local order, seen, passes, counted, needed = {}, {}, {}, {}, {}
   for _, result in ipairs(list) do
     for _, use in ipairs(result.waivers or {}) do
       local id = use.source .. "\0" .. use.entry
       order[#order + 1], seen[id] = not seen[id] and id or nil, seen[id] or use
-      passes[id] = (passes[id] or 0) + (result.status == "passed" and 1 or 0)
+      needed[id] = needed[id] or result.status ~= "passed"
+      passes[id] = (passes[id] or 0) + (counted[id .. "\0" .. result.entry] and 0 or 1)
+      counted[id .. "\0" .. result.entry] = true
     end
   end
   local stale, expired = {}, {}
@@ -31,7 +36,7 @@ local function review_waivers(list)
     local use = seen[id]
     if use.expired then
       expired[#expired + 1] = use
-    elseif passes[id] >= use.covers then
+    elseif not needed[id] and passes[id] >= use.covers then
       stale[#stale + 1] = use
     end
   end
@@ -46,6 +51,14 @@ local function some(count, one, many)
   return count > 0 and ("%d %s"):format(count, count == 1 and one or many) or nil
 end
 
+---A summary speaks only for the entries of its own run and folder.
+---@param result Result
+---@param entry string
+---@return string
+local function summary_key(result, entry)
+  return ("%s\0%s\0%s"):format(result.folder, result.run, entry)
+end
+
 ---@param self Tally
 ---@param rules Rules
 ---@return string[]
@@ -53,19 +66,19 @@ local function objections(self, rules)
   local summaries = {}
   for _, result in ipairs(self.results) do
     if result.summary then
-      summaries[tostring(result.run) .. result.entry] = true
+      summaries[summary_key(result, result.entry)] = true
     end
   end
 
   local list, failed, unfinished = {}, 0, 0
   for _, result in ipairs(self.results) do
-    local spoken_for = result.feeds and summaries[tostring(result.run) .. result.feeds]
+    local spoken_for = result.feeds and summaries[summary_key(result, result.feeds)]
     if result.unfinished then
       unfinished = unfinished + 1
     elseif result.summary then
       -- Picking a few entries with `ctest -R` is no fault of theirs.
       if result.status ~= "passed" and not (rules.bare and result.partial) then
-        list[#list + 1] = result.entry .. " did not pass"
+        list[#list + 1] = results.title(result) .. " did not pass"
       end
     elseif result.status == "failed" and (rules.strict or rules.bare or not spoken_for) then
       failed = failed + 1
@@ -82,21 +95,38 @@ local function objections(self, rules)
 end
 
 ---@param list Result[]
----@param rules Rules
----@return Tally
-function tally.of(list, rules)
-  local counts, seen, runs = {}, {}, 0
+---@return table<Status, integer>
+function tally.count(list)
+  local counts = {}
   for _, status in ipairs(results.statuses) do
     counts[status] = 0
   end
   for _, result in ipairs(list) do
     counts[result.status] = counts[result.status] + 1
+  end
+  return counts
+end
+
+---@param list Result[]
+---@param rules Rules
+---@return Tally
+function tally.of(list, rules)
+  local seen, runs = {}, 0
+  for _, result in ipairs(list) do
     runs, seen[tostring(result.run)] = runs + (seen[tostring(result.run)] and 0 or 1), true
   end
   local stale, expired = review_waivers(list)
-  local self = { results = list, counts = counts, stale = stale, expired = expired, runs = runs, objections = {} }
+  local self =
+    { results = list, counts = tally.count(list), stale = stale, expired = expired, runs = runs, objections = {} }
   self.objections = objections(self, rules)
   return self
+end
+
+---@param self Tally
+---@return Finding[] findings what sets the failures apart
+function tally.findings(self)
+  self.findings = self.findings or self.counts.failed > 0 and triage.of(self.results) or {}
+  return self.findings
 end
 
 return tally

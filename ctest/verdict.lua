@@ -1,4 +1,5 @@
 -- A node's verdict, from the results of its checks. What was asked for and did not run rejects it.
+local escape = require("ctest.report.escape")
 local gpu_models = require("generators.gpu_models")
 local tables = require("generators.tables")
 local terminal = require("ctest.terminal")
@@ -159,31 +160,17 @@ function verdict.digest(self)
   return lines
 end
 
----@param text string
----@return string
-local function escape(text)
-  return (text:gsub("%c", " "):gsub("[\\`*_<>%[%]|&!#~]", "\\%0"))
-end
-
 ---@param self Verdict
 ---@param hostname string
 ---@return string
 function verdict.markdown(self, hostname)
-  local lines, parts = { ("# %s: %s"):format(escape(hostname), self.verdict) }, sections(self)
+  local lines, parts = { ("# %s: %s"):format(escape.markdown(hostname), self.verdict) }, sections(self)
   for index = #parts, 1, -1 do
     for number, item in ipairs(parts[index][2]) do
-      lines[#lines + 1] = (number == 1 and ("\n## %s\n\n- "):format(parts[index][1]) or "- ") .. escape(item)
+      lines[#lines + 1] = (number == 1 and ("\n## %s\n\n- "):format(parts[index][1]) or "- ") .. escape.markdown(item)
     end
   end
-  for index, row in ipairs(check_rows(self)) do
-    local cells = {}
-    for column, cell in ipairs(row) do
-      cells[column] = escape(cell)
-    end
-    lines[#lines + 1] = (index == 1 and "\n## Checks\n\n| %s |\n|---|---|---|---|---|" or "| %s |"):format(
-      table.concat(cells, " | ")
-    )
-  end
+  lines[#lines + 1] = "\n## Checks\n\n" .. escape.markdown_table(check_rows(self))
   return table.concat(lines, "\n") .. "\n"
 end
 

@@ -56,7 +56,7 @@ function paths.read_json(path)
   if not text then
     return nil, cause
   end
-  local value, failure = host.decode(text)
+  local value, failure = host.decode((text:gsub("^\u{feff}", "")))
   return value, failure and path .. ": " .. failure
 end
 
@@ -68,8 +68,9 @@ end
 
 ---Every file below `folder`, apart from hidden ones. A folder reached by two paths is read once.
 ---@param folder string
+---@param trouble? fun(cause: string, path: string) hears of what cannot be looked at below it, which is passed over
 ---@return string[] paths in byte order
-function paths.files(folder)
+function paths.files(folder, trouble)
   local found, seen = {}, {}
   local function visit(path)
     local real = problem.check(host.real_path(path))
@@ -77,13 +78,21 @@ function paths.files(folder)
       return
     end
     seen[real] = true
-    for _, name in ipairs(problem.check(host.list(path))) do
-      local child = path .. "/" .. name
-      local kind = name:sub(1, 1) ~= "." and host.kind(child)
-      if kind == "folder" then
-        visit(child)
-      elseif kind == "file" then
-        found[#found + 1] = child
+    local names, refusal = host.list(path)
+    if not names then
+      return (path ~= folder and trouble or problem.throw)(tostring(refusal), path)
+    end
+    for _, name in ipairs(names) do
+      if name:sub(1, 1) ~= "." then
+        local child = path .. "/" .. name
+        local kind, cause = host.kind(child)
+        if kind == "folder" then
+          visit(child)
+        elseif kind == "file" then
+          found[#found + 1] = child
+        elseif cause and trouble then
+          trouble(cause, child)
+        end
       end
     end
   end

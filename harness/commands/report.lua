@@ -1,38 +1,15 @@
-local host = require("host")
-local paths = require("harness.paths")
-local problem = require("generators.problem")
-local results = require("harness.entry.results")
-local tally = require("ctest.tally")
-local terminal = require("ctest.terminal")
+local publish = require("ctest.report.publish")
+local tables = require("generators.tables")
 
 ---@type Subcommand
 return {
   usage = "DIR…",
-  help = "Sum up the results in these folders.",
+  help = "Sum up the results in these folders. A FILE of - is standard output.",
   least = 1,
-  options = {
+  options = tables.join(publish.formats, {
+    { name = "tolerance", value = "PCT", help = "how far a node may be from the fleet's median; 5 by default" },
     { name = "strict", help = "count not_run entries and stale waivers as failures" },
     { name = "verbose", help = "list every reason, entry and metric" },
-  },
-  main = function(folders, options)
-    local list, unreadable, seen = {}, 0, {}
-    for _, folder in ipairs(folders) do
-      for _, file in ipairs(paths.files(problem.check(host.real_path(folder)))) do
-        if file:match("%.json$") and not seen[file] then
-          local result, cause = results.read(file)
-          list[#list + 1], seen[file] = result, true
-          if cause then
-            io.stderr:write(terminal.safe(cause), "\n")
-            unreadable = unreadable + 1
-          end
-        end
-      end
-    end
-
-    local outcome = tally.of(list, { strict = options.strict })
-    if unreadable > 0 then
-      table.insert(outcome.objections, ("%d of the files could not be read"):format(unreadable))
-    end
-    return terminal.print(outcome, table.concat(folders, ", "), options.verbose)
-  end,
+  }),
+  main = publish.folders,
 }

@@ -17,6 +17,7 @@ local paths = require("harness.paths")
 ---@field type string
 ---@field unit string
 ---@field better? "higher"|"lower"
+---@field spread? number
 ---@field devices? Figure[]
 ---@field judged? false limits do not apply to it
 ---@field raw_data_url? string
@@ -40,6 +41,7 @@ local paths = require("harness.paths")
 ---@field schema_version integer
 ---@field entry string
 ---@field testcase string
+---@field suite string
 ---@field run_id string
 ---@field run string
 ---@field fingerprint string
@@ -68,6 +70,8 @@ local paths = require("harness.paths")
 ---@field partial? boolean
 ---@field unfinished? boolean
 ---@field waivers? WaiverUse[]
+---@field file? string where a report found it; this and the next are not stored
+---@field folder? string the name of its folder, in a report of several
 
 local results = {}
 
@@ -90,6 +94,7 @@ function results.new(entry, run)
     schema_version = SCHEMA_VERSION,
     entry = entry.entry,
     testcase = entry.testcase,
+    suite = entry.suite,
     run_id = entry.run_id,
     run = run.id,
     fingerprint = entry.fingerprint,
@@ -144,6 +149,12 @@ function results.killed(entry, run)
   return result
 end
 
+---@param result Result
+---@return string title its entry, and its folder if there are several
+function results.title(result)
+  return result.folder and ("%s in %s"):format(result.entry, result.folder) or result.entry
+end
+
 ---Where a running entry says how far it has come.
 ---@param entry StoredEntry
 ---@return string
@@ -176,16 +187,24 @@ function results.has_verdict(value)
   return false
 end
 
+---@param value any a decoded file
+---@return string? cause why it is no result that this release can read
+function results.refusal(value)
+  if type(value) == "table" and math.type(value.schema_version) and value.schema_version > SCHEMA_VERSION then
+    return ("written by a newer Shakedown (schema_version %s)"):format(value.schema_version)
+  elseif not results.has_verdict(value) or type(value.entry) ~= "string" or type(value.testcase) ~= "string" then
+    return "not a Shakedown result"
+  end
+  return nil
+end
+
 ---@param path string
 ---@return Result? result, string? cause which starts with the path
 function results.read(path)
   local value, cause = paths.read_json(path)
-  if cause then
-    return nil, cause
-  elseif type(value) == "table" and math.type(value.schema_version) and value.schema_version > SCHEMA_VERSION then
-    return nil, ("%s: written by a newer Shakedown (schema_version %s)"):format(path, value.schema_version)
-  elseif not results.has_verdict(value) or type(value.entry) ~= "string" or type(value.testcase) ~= "string" then
-    return nil, path .. ": not a Shakedown result"
+  local refusal = not cause and results.refusal(value)
+  if cause or refusal then
+    return nil, cause or path .. ": " .. refusal
   end
   return value
 end

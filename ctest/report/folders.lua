@@ -1,0 +1,157 @@
+-- Finds the results below folders, and keeps of each what a report needs.
+local host = require("host")
+local names = require("generators.names")
+local outline = require("ctest.report.outline")
+local paths = require("harness.paths")
+local problem = require("generators.problem")
+local results = require("harness.entry.results")
+local shape = require("ctest.report.shape")
+
+---An output folder: one that was named, or one below it such as a node's.
+---@class ResultFolder
+---@field path string as the user would write it
+---@field within string its path below the folder that was named
+---@field name string enough of the path to tell it from the others
+---@field results Result[]
+---@field tally Tally
+
+local folders = {}
+
+---How `report --json` starts. Such a file may lie among the results, and is too large to decode for nothing.
+folders.REPORT_START = '{"report_version":1,'
+
+local MOST_CASES = 20
+
+---@param file string
+---@return Result? result, string? cause neither for a report of our own
+local function read(file)
+  local size = #folders.REPORT_START
+  if paths.read(file, size) == folders.REPORT_START then
+    return nil
+  end
+  local value, cause = paths.read_json(file)
+  if cause or type(value) == "table" and value.report_version and not value.status then
+    return nil, cause
+  end
+  cause = results.refusal(value) or shape.refusal(value)
+  return not cause and value or nil, cause and file .. ": " .. cause
+end
+
+---A hundred thousand of these have to fit in memory.
+---@param result Result
+---@param file string
+---@param copies table<string, table> one of each environment and config
+local function slim(result, file, copies)
+  local function shared(map)
+    local text = host.encode(map)
+    copies[text] = copies[text] or map
+    return copies[text]
+  end
+  local config = {}
+  result.params, result.duration = result.params or host.object({}), result.duration or 0
+  for key, value in pairs(result.config or {}) do
+    if result.params[key] == nil and type(value) ~= "table" then
+      config[key] = value
+    end
+  end
+  result.config, result.environment = shared(config), shared(result.environment or {})
+  result.labels, result.devices, result.fingerprint = nil, nil, nil
+  result.reproduce = (result.status == "failed" or result.status == "xfail") and result.reproduce or nil
+  result.log = result.log and paths.folder(file) .. "/" .. result.log
+  for index, failure in ipairs(result.failures or {}) do
+    result.failures[index] = failure:match("[^\n]*")
+  end
+  result.failures = result.failures and result.failures[2] and outline.first(result.failures, MOST_CASES) or nil
+
+  result.file, result.suite = file, result.suite or result.run_id or "unnamed"
+  for _, metric in ipairs(result.metrics) do
+    metric.value = metric.value == nil and host.null or metric.value
+  end
+end
+
+---A result lies in a folder named after its category, and that in the output folder.
+---@param result Result
+---@param relative string its file, below the folder that was named
+---@return string
+local function output_of(result, relative)
+  local parent, category = relative:match("^(.*)/") or "", names.slug(result.testcase:match("^[^.]*"))
+  return paths.name(parent) == category and (parent:match("^(.*)/") or "") or parent
+end
+
+---Drops the parts that all paths start or end with: nodes/n1/results becomes n1.
+---@param list ResultFolder[]
+local function name_all(list)
+  for _, pattern in ipairs({ "^([^/]*/).", ".(/[^/]*)$" }) do
+    while true do
+      local common = list[1] and list[1].name:match(pattern)
+      for _, folder in ipairs(list) do
+        common = folder.name:match(pattern) == common and common or nil
+      end
+      if not common then
+        break
+      end
+      for _, folder in ipairs(list) do
+        folder.name = pattern:sub(1, 1) == "^" and folder.name:sub(#common + 1) or folder.name:sub(1, -#common - 1)
+      end
+    end
+  end
+  for _, folder in ipairs(list[2] and list or {}) do
+    for _, result in ipairs(folder.results) do
+      result.folder = folder.name
+    end
+  end
+end
+
+---@param operands string[]
+---@param wanted? fun(result: Result): boolean
+---@return ResultFolder[] found one that was named is among them even if it is empty
+---@return string[] unreadable a cause for each file
+function folders.load(operands, wanted)
+  collectgarbage("incremental", 200)
+  local found, by_path, unreadable, seen, copies = {}, {}, {}, {}, {}
+  local function folder_at(real, shown, within)
+    local tail = within ~= "" and "/" .. within or ""
+    if not by_path[real .. tail] then
+      by_path[real .. tail] = { path = shown .. tail, name = shown .. tail, within = within, results = {} }
+      found[#found + 1] = by_path[real .. tail]
+    end
+    return by_path[real .. tail]
+  end
+  local function trouble(cause, path) -- a broken link is none of ours, unless it stands for a result
+    unreadable[#unreadable + 1] = (path:find("%.json$") or not cause:find("No such file")) and cause or nil
+  end
+
+  for _, operand in ipairs(operands) do
+    local real, shown, empty = problem.check(host.real_path(operand)), operand:match("^(.-[^/])/*$") or "/", true
+    for _, file in ipairs(paths.files(shown, trouble)) do
+      local relative = file:sub(#shown + 2)
+      if file:find("%.json$") and seen[real .. "/" .. relative] == nil then
+        local result, cause = read(file)
+        unreadable[#unreadable + 1], seen[real .. "/" .. relative] = cause, false
+        if result and (not wanted or wanted(result)) then
+          slim(result, file, copies)
+          table.insert(folder_at(real, shown, output_of(result, relative)).results, result)
+          seen[real .. "/" .. relative] = true
+        end
+      end
+      empty = empty and not seen[real .. "/" .. relative]
+    end
+    if empty then
+      folder_at(real, shown, "")
+    end
+  end
+  name_all(found)
+  return found, unreadable
+end
+
+---@param list ResultFolder[]
+---@return Result[]
+function folders.results(list)
+  local all = {}
+  for _, folder in ipairs(list) do
+    table.move(folder.results, 1, #folder.results, #all + 1, all)
+  end
+  return all
+end
+
+return folders

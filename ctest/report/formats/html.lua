@@ -1,0 +1,304 @@
+-- `report --html`: one page that loads nothing. All but the table of entries reads without its script.
+local entries = require("ctest.report.page.entries")
+local escape = require("ctest.report.escape")
+local figures = require("ctest.report.figures")
+local grid = require("ctest.report.page.grid")
+local heatmap = require("ctest.report.page.heatmap")
+local host = require("host")
+local matrix = require("ctest.report.page.matrix")
+local outline = require("ctest.report.outline")
+local plot = require("ctest.report.page.plot")
+local results = require("harness.entry.results")
+local series = require("ctest.report.page.series")
+local tables = require("generators.tables")
+local tally = require("ctest.tally")
+
+local markup = escape.markup
+local OPEN_ITEMS, MOST_ITEMS, MOST_FAILURES, MOST_FIGURES = 8, 500, 200, 100
+
+local HEAD = [[
+<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>%s · Shakedown</title>
+]]
+
+---@param parts string[] markup
+---@param open integer how many of them are in view at first
+---@param wrap? string a format for each half
+---@return string
+local function folded(parts, open, wrap)
+  open = #parts <= open + 1 and #parts or open
+  local first, rest = table.concat(parts, "\n", 1, open), table.concat(parts, "\n", open + 1)
+  return (parts[1] and (wrap or "%s"):format(first) or "")
+    .. (
+      rest ~= ""
+        and ("<details class=more><summary>%d more</summary>%s</details>"):format(
+          #parts - open,
+          (wrap or "%s"):format(rest)
+        )
+      or ""
+    )
+end
+
+---@param lines string[]
+---@return string
+local function bullets(lines)
+  local items = {}
+  for index, line in ipairs(outline.first(lines, MOST_ITEMS)) do
+    items[index] = markup("<li>%s</li>", line)
+  end
+  return folded(items, OPEN_ITEMS, "<ul>%s</ul>")
+end
+
+---@param list Result[]
+---@return string platforms, hosts and hardware
+local function machines(list)
+  local parts, seen, values = {}, {}, { {}, {}, {} }
+  for _, result in ipairs(list) do
+    values[1][result.platform or ""] = true
+    if not seen[result.environment] then
+      seen[result.environment] = true
+      values[2][tostring(result.environment.hostname or "")] = true
+      values[3][tostring(result.environment.device or result.environment.cpu or "")] = true
+    end
+  end
+  for _, set in ipairs(values) do
+    set[""] = nil
+    parts[#parts + 1] = next(set) and table.concat(outline.first(tables.keys(set), 3), ", ")
+  end
+  return table.concat(parts, " · ")
+end
+
+---@param report Report
+---@return string
+local function banner(report)
+  local whole, first, last = report.tally, nil, nil
+  for _, result in ipairs(whole.results) do
+    first = result.time and (not first or result.time < first) and result.time or first
+    last = result.time and (not last or result.time > last) and result.time or last
+  end
+  local verdict, why = outline.verdict(whole):match("^([%u ]+)[:,]? ?(.*)")
+  local when = first == last and (first or "") or ("%s to %s"):format(first, last)
+  return markup(
+    '<header class="%s"><h1>%s</h1><p class="why">%s</p><p>%s</p><p class="note">%s · %s · %s%s</p></header>\n',
+    whole.objections[1] and "failed" or "passed",
+    verdict,
+    why,
+    outline.counts(whole.counts),
+    report.where,
+    machines(whole.results),
+    whole.runs > 1 and whole.runs .. " runs, " or "",
+    when
+  )
+end
+
+---@param key "suite"|"folder"
+---@param groups { name: string, list: Result[], note: string }[]
+---@return string
+local function count_table(key, groups)
+  local parts = { '<div class="wide"><table class="counts"><tr>' }
+  for _, heading in ipairs(outline.count_row(key, outline.words)) do
+    parts[#parts + 1] = markup("<th>%s</th>", heading)
+  end
+  for _, group in ipairs(groups) do
+    local counts, bar = tally.count(group.list), {}
+    parts[#parts + 1] = markup('</tr>\n<tr><th scope="row">%s</th>', group.name)
+    for index, status in ipairs(results.statuses) do
+      local link = grid.link({ key .. "=" .. group.name }, status)
+      parts[#parts + 1] = counts[status] > 0 and markup('<td><a href="%s">%d</a></td>', link, counts[status])
+        or "<td>-</td>"
+      bar[index] = counts[status] > 0 and markup('<i class="%s" style="flex:%d"></i>', status, counts[status]) or ""
+    end
+    parts[#parts + 1] = '<td><div class="bar">'
+      .. table.concat(bar)
+      .. markup('</div></td><td class="note">%s</td>', group.note)
+  end
+  return groups[1] and table.concat(parts) .. "</tr></table></div>" or ""
+end
+
+---@param report Report
+---@return string suites, string folders
+local function counts(report)
+  local suites, folders = {}, {}
+  for name, list in tables.sorted(outline.by(report.tally.results, "suite")) do
+    suites[#suites + 1] = { name = name, list = list, note = "" }
+  end
+  for index, folder in ipairs(report.folders[2] and report.folders or {}) do
+    local note = (folder.tally.objections[1] and "NOT PASSED · " or "PASSED · ") .. machines(folder.results)
+    folders[index] = { name = folder.name, list = folder.results, note = note }
+  end
+  return count_table("suite", suites), folders[1] and count_table("folder", folders) .. matrix.testcases(report) or ""
+end
+
+---Past MOST_FAILURES, a reason shows one of its entries and links to the rest.
+---@param whole Tally
+---@return string
+local function failures(whole)
+  local parts, groups = {}, outline.reasons(whole.results, "failed")
+  for index = 1, math.min(#groups, MOST_FAILURES) do
+    local group, open = groups[index], whole.counts.failed <= 5 and " open" or ""
+    local shown = whole.counts.failed <= MOST_FAILURES and #group or 1
+    local lines = { markup("<details%s><summary><b>%d ×</b> %s</summary>", open, #group, group.reason) }
+    for place = 1, shown do
+      lines[place + 1] =
+        markup("<h3>%s</h3><pre>%s</pre>", results.title(group[place]), outline.account(group[place]))
+    end
+    lines[#lines + 1] = shown < #group
+        and markup('<a href="%s">All %d</a>', grid.link({ group.reason }, "failed"), #group)
+      or nil
+    parts[index] = table.concat(lines) .. "</details>"
+  end
+  local rest =
+    markup('<p><a href="%s">The table has every failure, with its command.</a></p>', grid.link({}, "failed"))
+  return folded(parts, OPEN_ITEMS) .. (whole.counts.failed > MOST_FAILURES and rest or "")
+end
+
+---@param list Result[]
+---@return string
+local function summaries(list)
+  local parts = {}
+  for _, result in ipairs(list) do
+    if result.summary then
+      local rows, blockers = {}, {}
+      for index, row in ipairs(figures.rows(result)) do
+        rows[index] = row[1] .. ": " .. row[2]
+      end
+      for index, blocker in ipairs(figures.blockers(result)) do
+        local samples = table.concat(blocker.samples, "\n")
+        blockers[index] = markup(
+          "<details><summary><b>%d ×</b> %s</summary><pre>%s</pre></details>",
+          #blocker.samples,
+          blocker.cause,
+          samples
+        )
+      end
+      local text = table.concat(
+        result.digest or tables.join(rows, { result.status ~= "passed" and outline.reason(result) or nil }),
+        "\n"
+      )
+      parts[#parts + 1] = markup(
+        "<h3>%s: %s</h3><pre>%s</pre>",
+        results.title(result),
+        outline.words[result.status],
+        text
+      ) .. (blockers[1] and "<h3>What blocks the most samples</h3>" .. folded(blockers, OPEN_ITEMS) or "")
+    end
+  end
+  return folded(parts, 3)
+end
+
+---@param parts string[]
+---@param left_out integer
+---@return string
+local function gallery(parts, left_out)
+  return folded(parts, 6, '<div class="gallery">%s</div>')
+    .. (
+      left_out > 0 and ("<p>%d more are left out; report a part of the results to see them.</p>"):format(left_out)
+      or ""
+    )
+end
+
+---@param groups table<string, Result[]>
+---@return string[] names those with the most failures first
+local function by_failures(groups)
+  local names, failed = tables.keys(groups), {}
+  for name, list in pairs(groups) do
+    failed[name] = tally.count(list).failed
+  end
+  table.sort(names, function(a, b)
+    return failed[a] > failed[b] or failed[a] == failed[b] and a < b
+  end)
+  return names
+end
+
+---@param whole Tally
+---@return string
+local function heatmaps(whole)
+  local groups, telling, parts, left_out = outline.by(whole.results, "testcase"), {}, {}, 0
+  for _, finding in ipairs(tally.findings(whole)) do
+    local own = telling[finding.testcase] or {}
+    telling[finding.testcase] = own
+    for _, key in ipairs(finding.keys) do
+      own[key] = (own[key] or 0) + finding.failures
+    end
+  end
+  for _, testcase in ipairs(by_failures(groups)) do
+    local figure = groups[testcase][4] and heatmap.of(testcase, groups[testcase], telling[testcase] or {})
+    parts[#parts + 1] = #parts < MOST_FIGURES and figure or nil
+    left_out = left_out + (figure and parts[#parts] ~= figure and 1 or 0)
+  end
+  return gallery(parts, left_out)
+end
+
+---An entry's series from all folders share their plots.
+---@param list Result[]
+---@return string
+local function plots(list)
+  local with_series, parts, left_out = {}, {}, 0
+  for _, result in ipairs(list) do
+    for _, metric in ipairs(result.metrics) do
+      if metric.raw_data_url then
+        local key = result.entry .. "\0" .. metric.name
+        with_series[key] = with_series[key] or {}
+        table.insert(with_series[key], { status = result.status, result = result, metric = metric })
+      end
+    end
+  end
+  for _, key in ipairs(by_failures(with_series)) do
+    local found, room = {}, #parts < MOST_FIGURES
+    local caption = markup("<figure><figcaption><b>%s</b> %s</figcaption>", key:match("^(.*)\0(.*)"))
+    left_out = left_out + (room and 0 or 1)
+    for _, item in ipairs(room and with_series[key] or {}) do
+      local cause = series.add(found, item.result, item.metric)
+      parts[#parts + 1] = cause and caption .. markup('<p class="note">%s</p></figure>', cause)
+    end
+    for _, each in ipairs(found) do
+      parts[#parts + 1] = caption .. plot.svg(each) .. "</figure>"
+    end
+  end
+  return gallery(parts, left_out)
+end
+
+---@param report Report
+---@param write Write
+return function(report, write)
+  local whole, suites, folders = report.tally, counts(report)
+  local sections = { { "Suites", suites }, { "Folders", folders } }
+  for _, list in ipairs(outline.lists(report)) do
+    sections[#sections + 1] = { list[1], bullets(list[2]) }
+  end
+  sections = tables.join(sections, {
+    { "Summaries", summaries(whole.results) },
+    { "Failures", failures(whole) },
+    { "Skips", bullets(outline.skips(whole.results)) },
+    { "Side by side", report.folders[2] and matrix.entries(report) or "" },
+    { "Sweeps", heatmaps(whole) },
+    { "Series", plots(whole.results) },
+  })
+
+  write(markup(HEAD, whole.objections[1] and "NOT PASSED" or "PASSED"))
+  write(
+    "<style>\n",
+    assert(host.resource("ctest/report/page/page.css")),
+    "</style></head><body>\n",
+    banner(report),
+    "<nav>"
+  )
+  local function id(section)
+    return (section[1]:lower():gsub(" ", "-"))
+  end
+  for _, section in ipairs(sections) do
+    write(section[2] ~= "" and markup('<a href="#%s">%s</a> ', id(section), section[1]) or "")
+  end
+  write('<a href="#entries">Entries</a></nav>\n')
+  for _, section in ipairs(sections) do
+    if section[2] ~= "" then
+      write(markup('<section id="%s"><h2>%s</h2>\n', id(section), section[1]), section[2], "</section>\n")
+    end
+  end
+  write('<section id="entries"><h2>Entries</h2>\n')
+  entries.write(report, write)
+  write("</section>\n<script>\n", assert(host.resource("ctest/report/page/page.js")), "</script></body></html>\n")
+end

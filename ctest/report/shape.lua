@@ -1,0 +1,89 @@
+-- Checks the fields that reports read, so that one damaged result cannot stop them.
+local host = require("host")
+
+local shape = {}
+
+local function list(of)
+  return { list = of }
+end
+
+local function map(of)
+  return { map = of }
+end
+
+---@param fields table<string, string|table>
+---@param required? string[]
+---@return table
+local function record(fields, required)
+  return { fields = fields, required = required or {} }
+end
+
+local result = record({
+  schema_version = "number",
+  suite = "string",
+  run_id = "string",
+  run = "string",
+  platform = "string",
+  time = "string",
+  duration = "number",
+  error_msg = "string",
+  reproduce = "string",
+  log = "string",
+  feeds = "string",
+  summary = "boolean",
+  params = map("string number boolean"),
+  config = record({}),
+  environment = map("string number boolean"),
+  warnings = list("string"),
+  digest = list("string"),
+  failures = list("string"),
+  checks = list(record({ metric = "string", limit = "string" }, { "metric", "limit" })),
+  metrics = list(record({ unit = "string", better = "string", spread = "number", raw_data_url = "string" })),
+  waivers = list(
+    record(
+      { source = "string", entry = "string", covers = "number", expired = "string" },
+      { "source", "entry", "covers" }
+    )
+  ),
+})
+
+---A field that is null is removed.
+---@param value any
+---@param wanted string|table the names of Lua's types, or what the functions above make
+---@return string? path of the first part that is not as wanted
+local function mismatch(value, wanted)
+  if type(wanted) == "string" then
+    return not wanted:find(type(value), 1, true) and "" or nil
+  elseif type(value) ~= "table" or (getmetatable(value) == nil) ~= (wanted.list ~= nil) and next(value) then
+    return ""
+  end
+  for key, member in pairs(value) do
+    local inner = wanted.list or wanted.map or wanted.fields[key]
+    if member == host.null and not wanted.list then
+      value[key] = nil
+    elseif inner then
+      local path = mismatch(member, inner)
+      if path then
+        return (wanted.list and "[%d]%s" or ".%s%s"):format(wanted.list and key - 1 or key, path)
+      end
+    end
+  end
+  for _, key in ipairs(wanted.required or {}) do
+    if value[key] == nil then
+      return "." .. key
+    end
+  end
+  return nil
+end
+
+---@param value Result
+---@return string? cause
+function shape.refusal(value)
+  local path = mismatch(value, result)
+  if value.status == "passed" and value.result_code ~= 0 then
+    return ("damaged: it passed with the result_code %d"):format(value.result_code)
+  end
+  return path and ("damaged: %s is missing or of the wrong type"):format(path:sub(2))
+end
+
+return shape
