@@ -171,17 +171,21 @@ end
 ---@return Condition[]?
 local function partial_rule(failures, passes, domains)
   local rule = narrow(failures, passes, domains)
-  for _, condition in ipairs(rule or {}) do -- takes in the other values with which nothing passes
-    local narrower, good = condition.allowed, sweeps.count(split(passes, rule --[[@as table]], condition), condition.key)
+  if not rule then
+    return nil
+  end
+  for _, condition in ipairs(rule) do -- takes in the other values with which nothing passes
+    local key, narrower = condition.key, condition.allowed
+    local good = sweeps.count(split(passes, rule, condition), key)
     condition.allowed = {}
-    for value in pairs((sweeps.count(split(failures, rule --[[@as table]], condition), condition.key))) do
+    for value in pairs((sweeps.count(split(failures, rule, condition), key))) do
       condition.allowed[value] = not good[value] or nil
     end
-    if next(good) and not condition_of(condition.key, split(failures, rule --[[@as table]]), domains[condition.key]) then
+    if next(good) and not condition_of(key, split(failures, rule), domains[key]) then
       condition.allowed = narrower
     end
   end
-  return rule and separate(split(failures, rule), passes, domains)
+  return separate(split(failures, rule), passes, domains)
 end
 
 ---@param testcase string
@@ -227,7 +231,8 @@ local function explain(testcase, failures, passes)
     elseif not rule or #covered <= math.max(#rule // 2, 1) then -- so few are no pattern
       break
     end
-    findings[#findings + 1] = finding(testcase, #split(every, rule), ("of %d failures, and no pass, where "):format(total), rule)
+    local words = ("of %d failures, and no pass, where "):format(total)
+    findings[#findings + 1] = finding(testcase, #split(every, rule), words, rule)
     failures = rest
   end
   if failures[1] and findings[1] then

@@ -129,7 +129,7 @@ local function counts(report)
     local note = (folder.tally.objections[1] and "NOT PASSED · " or "PASSED · ") .. machines(folder.results)
     folders[index] = { name = folder.name, list = folder.results, note = note }
   end
-  return count_table("suite", suites), folders[1] and count_table("folder", folders) .. matrix.testcases(report) or ""
+  return count_table("suite", suites), count_table("folder", folders)
 end
 
 ---Past MOST_FAILURES, a reason shows one of its entries and links to the rest.
@@ -273,7 +273,7 @@ return function(report, write)
     { "Summaries", summaries(whole.results) },
     { "Failures", failures(whole) },
     { "Skips", bullets(outline.skips(whole.results)) },
-    { "Side by side", report.folders[2] and matrix.entries(report) or "" },
+    { "Side by side", report.folders[2] and matrix.testcases(report) .. matrix.entries(report) or "" },
     { "Sweeps", heatmaps(whole) },
     { "Series", plots(whole.results) },
   })

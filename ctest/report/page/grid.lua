@@ -27,7 +27,8 @@ end
 ---@return string
 function grid.cell(list, terms, shade)
   local counts = tally.count(list)
-  local class, text, depth = "skipped", "–", 0.5
+  local class = counts.not_run > 0 and "not_run" or counts.xfail > 0 and "xfail" or "waived"
+  local text, depth = outline.words[class], 0.2
   if counts.failed > 0 then
     class, text, depth =
       "failed", list[2] and ("✗ %d/%d"):format(counts.failed, #list) or "✗", counts.failed / #list
@@ -40,9 +41,6 @@ function grid.cell(list, terms, shade)
       or list[2] and "✓ " .. #list
       or "✓"
   end
-  class, text =
-    class == "skipped" and counts.xfail > 0 and "xfail" or class,
-    text == "–" and counts.xfail > 0 and "xfail" or text
   return markup('<td class="%s" style="--depth:%.2f" title="%s">', class, depth, outline.counts(counts))
     .. (terms and markup('<a href="%s">%s</a>', grid.link(terms), text) or text)
     .. "</td>"
