@@ -37,6 +37,14 @@ function benchmarks.check_devices(config, place)
   end
 end
 
+---@param config table<string, any>
+---@param place string
+function benchmarks.check_sizes(config, place)
+  if config.max_size and config.max_size < config.min_size then
+    problem.raise(place, "max_size %d is below min_size %d", config.max_size, config.min_size)
+  end
+end
+
 ---Adds to a testcase what all of them have.
 ---@param testcase table
 ---@return Testcase

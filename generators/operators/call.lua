@@ -43,7 +43,7 @@ local function complete_inputs(signature, config, place)
     if config.dtype and inputs[index].dtype ~= config.dtype and not is_index[inputs[index].dtype] then
       problem.raise(at, "its dtype is %s, but the config's is %s", inputs[index].dtype, config.dtype)
     end
-    tensors.check(inputs[index], signature.name ~= "Matmul", at)
+    tensors.check(inputs[index], signature.operator ~= "matmul", at)
   end
   return inputs
 end
@@ -77,11 +77,16 @@ end
 ---@param attributes { name: string, value: any }[]
 ---@param rank integer
 ---@param place string
----@return { epsilon: number, axis: integer }
+---@return { epsilon: number, axis: integer, alpha: number, beta: number }
 local function read_attributes(signature, attributes, rank, place)
-  local kinds =
-    { epsilon = { type = "number", min = 1e-30, max = 1 }, axis = { type = "integer", min = -rank, max = rank - 1 } }
-  local values = { epsilon = USUAL_EPSILON, axis = -1 }
+  local factor = { type = "number", min = -1000, max = 1000 } -- the output has to fit fp16
+  local kinds = {
+    epsilon = { type = "number", min = 1e-30, max = 1 },
+    axis = { type = "integer", min = -rank, max = rank - 1 },
+    alpha = factor,
+    beta = factor,
+  }
+  local values = { epsilon = USUAL_EPSILON, axis = -1, alpha = 1, beta = 1 }
   for _, attribute in ipairs(attributes) do
     local kind = signature.attributes[attribute.name]
       or problem.raise(place, "%s", spelling.unknown("attribute", attribute.name, tables.keys(signature.attributes)))
@@ -108,14 +113,17 @@ function call.complete(signature, entry, place)
   local inputs = complete_inputs(signature, config, place)
   local output = complete_output(signature, inputs, config.outputs, place)
   local attributes = read_attributes(signature, config.attributes, #output.shape, place .. ": attributes")
-  config.inputs, config.outputs = inputs, { output }
+  config.inputs, config.outputs, config.operator = inputs, { output }, signature.name:lower()
 
-  local list = tables.join(inputs, { output })
+  local list = signature.arrange and signature.arrange(inputs, output) or tables.join(inputs, { output })
   for index, tensor in ipairs(list) do
-    tensor = signature.broadcasts and tensors.broadcast(tensor, output.shape) or tensor
     list[index] = tensors.move_last(tensor, attributes.axis % #tensor.shape + 1)
   end
-  entry.input = { operator = signature.name:lower(), tensors = list, epsilon = attributes.epsilon }
+  entry.input = tables.merge(attributes, {
+    operator = signature.operator or config.operator,
+    tensors = list,
+    axis = attributes.axis % #list[#list].shape,
+  })
 end
 
 return call

@@ -7,10 +7,11 @@ local tensors = require("generators.operators.tensors")
 ---@field help string
 ---@field takes string its inputs, for messages
 ---@field shape string the default of the config key
----@field attributes table<string, "epsilon"|"axis">
+---@field attributes table<string, "epsilon"|"axis"|"alpha"|"beta">
 ---@field inputs fun(sizes: integer[]): integer[][]? their shapes, from the config's `shape`
 ---@field output fun(...: integer[]): integer[]? its shape, if the inputs' shapes fit
----@field broadcasts? boolean
+---@field operator? string what the driver calls it, if not its name in lower case
+---@field arrange? fun(inputs: Tensor[], output: Tensor): Tensor[] as the driver takes them, the output last
 
 local axes, show = tensors.axes, tensors.show
 
@@ -39,12 +40,14 @@ end
 local function binary(name, help)
   return tables.merge(unary(name, help), {
     takes = "two tensors that broadcast to one shape",
-    broadcasts = true,
     inputs = function(sizes)
       return { sizes, sizes }
     end,
     output = function(x, y, more)
       return y and not more and tensors.common_shape(x, y) or nil
+    end,
+    arrange = function(inputs, output)
+      return { tensors.broadcast(inputs[1], output.shape), tensors.broadcast(inputs[2], output.shape), output }
     end,
   })
 end
@@ -71,6 +74,7 @@ local matmul =
   tables.merge(unary("Matmul", "`a · b`, for one pair or a batch. Its `shape` is [batch x] m x k x n."), {
     takes = "a [..., m, k], and b [..., k, n] or [k, n]",
     shape = "2048x2048x2048",
+    operator = "matmul",
     inputs = function(sizes)
       return sizes[3] and { axes(sizes, 1, -2), tables.join(axes(sizes, 1, -4), axes(sizes, #sizes - 1, -1)) } or nil
     end,
@@ -109,7 +113,7 @@ local embedding =
   })
 
 ---@type Signature[]
-return {
+local native = {
   matmul,
   binary("Add", "`x + y`."),
   binary("Mul", "`x · y`, by element."),
@@ -124,4 +128,14 @@ return {
   norm("LayerNorm", "`(x − mean) / √(variance + eps) · weight + bias`, along the last axis.", true),
   norm("RmsNorm", "`x / √(mean(x²) + eps) · weight`, along the last axis.", false),
   embedding,
+}
+
+---@type table<string, Signature[]> by framework
+return {
+  native = native,
+  infinicore = tables.join(
+    native,
+    { unary("Sigmoid", "`1 / (1 + exp(−x))`.") },
+    require("generators.operators.products")(matmul)
+  ),
 }

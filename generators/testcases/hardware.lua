@@ -1,5 +1,4 @@
 local benchmarks = require("generators.benchmarks")
-local problem = require("generators.problem")
 local tables = require("generators.tables")
 
 ---@type table<string, Metric[]>
@@ -70,10 +69,7 @@ local copy_keys = {
 ---@param entry Entry
 ---@param place string
 local function check_sizes(entry, place)
-  local config = entry.config
-  if config.max_size and config.max_size < config.min_size then
-    problem.raise(place, "max_size %d is below min_size %d", config.max_size, config.min_size)
-  end
+  benchmarks.check_sizes(entry.config, place)
 end
 
 ---Threads that stay on their cores stay near the pages that they touched first.

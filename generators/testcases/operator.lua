@@ -3,6 +3,7 @@ local signatures = require("generators.operators.signatures")
 local tables = require("generators.tables")
 
 local floats = { "fp32", "fp16", "bf16", "fp64" }
+local is_product = tables.set({ "matmul", "bmm", "addmm", "linear" })
 local bound = { type = "number", min = 0, default = 1e-3 }
 
 ---@param help string
@@ -28,7 +29,7 @@ local keys = {
     type = "choice",
     choices = floats,
     aliases = benchmarks.dtype_aliases,
-    help = "for tensors that name none; by default fp32. fp64 is `waived`",
+    help = "for tensors that name none; by default fp32. one that the operator lacks is `waived`",
   },
   shape = { type = "scalar", help = "sizes such as `64x4096`, in place of `inputs`" },
   inputs = tensor_list("each with `shape`, and optional `dtype`, `strides` in elements and `name`"),
@@ -40,7 +41,7 @@ local keys = {
       fields = { name = { type = "string", required = true }, value = { type = "scalar", required = true } },
     },
     default = {},
-    help = "each with `name` and `value`: a norm's `eps` (1e-5), or a softmax's `dim`",
+    help = "each with `name` and `value`: a norm's `eps` (1e-5), a softmax's `dim`, or Addmm's `alpha` and `beta` (1)",
   },
   tolerance = {
     type = "record",
@@ -62,7 +63,7 @@ local metrics = {
     unit = "TFLOPS",
     help = "by the median time",
     peak = function(model, config)
-      return config.operator == "matmul" and model.tflops[config.inputs[1].dtype]
+      return is_product[config.operator] and model.tflops[config.inputs[1].dtype]
     end,
   },
   {
@@ -73,20 +74,33 @@ local metrics = {
   },
 }
 
+---InfiniCore's runtime knows no device's name, by which a model's peaks are found.
+---@param entry Entry
+---@param context Context
+---@return Launch
+local function name_devices(entry, context)
+  return { input = tables.merge(entry.input, { device_names = context.devices.names }) }
+end
+
+local frameworks = {
+  { driver = "native" },
+  { driver = "infinicore", one_driver = true, prepare = name_devices },
+}
+
 ---@type Testcase[]
 local testcases = {}
-for index, signature in ipairs(signatures) do
-  testcases[index] = benchmarks.testcase({
-    name = "operator.native." .. signature.name,
-    help = ("%s It takes %s; by default the `shape` is %s."):format(signature.help, signature.takes, signature.shape),
-    driver = "native",
-    config = keys,
-    metrics = metrics,
-    like = index > 1 and testcases[1].name or nil,
-    complete = function(entry, place)
-      require("generators.operators.call").complete(signature, entry, place)
-      entry.config.operator = entry.input.operator
-    end,
-  })
+for _, framework in ipairs(frameworks) do
+  for _, signature in ipairs(signatures[framework.driver]) do
+    testcases[#testcases + 1] = benchmarks.testcase(tables.merge(framework, {
+      name = ("operator.%s.%s"):format(framework.driver, signature.name),
+      help = ("%s It takes %s; by default the `shape` is %s."):format(signature.help, signature.takes, signature.shape),
+      config = keys,
+      metrics = metrics,
+      like = testcases[1] and testcases[1].name,
+      complete = function(entry, place)
+        require("generators.operators.call").complete(signature, entry, place)
+      end,
+    }))
+  end
 end
 return testcases

@@ -1,5 +1,6 @@
 /* What a back end gives the drivers. Each table is a module of its own, lib/shakedown/<platform>/<name>.so,
- * so that a missing vendor library costs only the entries that need it.
+ * so that a missing vendor library costs only the entries that need it. InfiniCore's tables link no library,
+ * and are part of every driver.
  * A function returns NULL, or what went wrong. Work is queued, and is done when `stop` or `wait` returns. */
 #ifndef SD_BACKEND_H
 #define SD_BACKEND_H
@@ -19,12 +20,12 @@ static inline size_t sd_dtype_size(sd_dtype type)
 typedef enum { SD_DEVICE_MEMORY, SD_MANAGED, SD_PINNED, SD_PAGEABLE } sd_memory;
 
 typedef struct {
-    char name[256];
+    char name[256]; /* if it is known */
     char runtime[64];
     char bus[32]; /* its PCI address, if it has one */
     bool is_host;
     bool migrates;        /* managed memory can be sent to the device and back */
-    size_t memory;        /* bytes; these two are 0 on the host */
+    size_t memory;        /* bytes; these two are 0 on the host, and else 0 and SIZE_MAX if unknown */
     size_t free_memory;   /* when it was opened */
     size_t cache_size[2]; /* the first and second level that one processor sees */
     size_t readers;       /* how many SD_READ runs side by side */
@@ -93,6 +94,7 @@ typedef struct {
     sd_layout layout;
 } sd_launch;
 
+/* A back end may lack `migrate`, `reach` and `launch`. */
 typedef struct {
     const char *(*count)(int *count);
     const char *(*open)(sd_queue *queue, sd_device_info *info); /* for the device queue->index */
@@ -105,7 +107,7 @@ typedef struct {
     const char *(*reach)(sd_queue *queue, int peer, bool *direct);
     const char *(*launch)(sd_queue *queue, const sd_launch *work);
     const char *(*start)(sd_queue *queue);
-    const char *(*stop)(sd_queue *queue, double *seconds); /* by the device's clock, for both lanes */
+    const char *(*stop)(sd_queue *queue, double *seconds); /* for both lanes, by the device's clock if any */
     const char *(*wait)(sd_queue *queue);
 } sd_backend;
 

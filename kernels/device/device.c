@@ -1,4 +1,5 @@
 #include "device.h"
+#include "infinicore/library.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -7,12 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char *backend_name(void)
+{
+    const char *dash = strrchr(program_invocation_short_name, '-');
+    return dash ? dash + 1 : "cpu";
+}
+
 /* shakedown-<driver>-cpu runs on the CPU. Platforms that share another back end each have their own build. */
 static const char *platform_of(sd_test *test)
 {
-    const char *dash = strrchr(program_invocation_short_name, '-'), *backend = dash ? dash + 1 : "cpu";
     const char *platform = json_string_value(sd_config_optional(test, "platform"));
-    return platform && strcmp(backend, "cpu") != 0 ? platform : backend;
+    return platform && strcmp(backend_name(), "cpu") != 0 ? platform : backend_name();
 }
 
 static char *first_line(const char *path)
@@ -26,7 +32,8 @@ static char *first_line(const char *path)
     return read ? sd_format("%.*s", (int)strcspn(line, "\n"), line) : NULL;
 }
 
-const void *sd_find_module(sd_test *test, const char *name, char **missing)
+/* NULL with the reason in `missing`, to be freed. */
+static const void *find_module(sd_test *test, const char *name, char **missing)
 {
     const char *platform = platform_of(test);
     sd_auto char *prefix = sd_allocated(realpath("/proc/self/exe", NULL));
@@ -37,9 +44,9 @@ const void *sd_find_module(sd_test *test, const char *name, char **missing)
         sd_auto char *note = sd_format("%s/lib/shakedown/%s/%s.txt", prefix, platform, name);
         *missing = first_line(note);
         if (!*missing)
-            *missing = sd_format("this build has no back end for the platform %s; configure it with "
-                                 "-DPLATFORM=%s",
-                                 platform, platform);
+            *missing = sd_format(
+                "there is no back end for the platform %s; `shakedown backend --platform %s` builds it",
+                platform, platform);
         return NULL;
     }
 
@@ -53,14 +60,36 @@ const void *sd_find_module(sd_test *test, const char *name, char **missing)
     return entry.address ? entry.table() : NULL;
 }
 
+static const void *infinicore_module(sd_test *test, const char *name)
+{
+    infini_load(test, sd_config_string(test, "platform"));
+    if (strcmp(name, "device") == 0)
+        return &infini_backend;
+    if (strcmp(name, "gemm") == 0)
+        return &infini_gemm_backend;
+    sd_waive(test, "the platform %s runs on InfiniCore's runtime, which has no %s", platform_of(test), name);
+    sd_exit(test);
+}
+
 const void *sd_module(sd_test *test, const char *name)
 {
+    if (strcmp(backend_name(), "infinicore") == 0)
+        return infinicore_module(test, name);
     sd_auto char *missing = NULL;
-    const void *table = sd_find_module(test, name, &missing);
+    const void *table = find_module(test, name, &missing);
     if (table)
         return table;
     sd_not_run(test, "%s", missing);
     sd_exit(test);
+}
+
+bool sd_has_kernels(sd_test *test, const char *what)
+{
+    const sd_backend *backend = sd_module(test, "device");
+    if (!backend->launch)
+        sd_waive(test, "the platform %s has no kernels for %s: its back end only copies and multiplies",
+                 platform_of(test), what);
+    return backend->launch != NULL;
 }
 
 void sd_device_check(const sd_device *device, const char *error)
@@ -92,6 +121,11 @@ static sd_device open_device(sd_test *test, int index)
     SD_CALL(&device, open, &device.info);
     if (device.info.is_host)
         snprintf(device.label, sizeof device.label, "CPU");
+    if (!device.info.name[0]) { /* the harness may know it */
+        const json_t *name = json_array_get(sd_config_optional(test, "device_names"), (size_t)index);
+        snprintf(device.info.name, sizeof device.info.name, "%s",
+                 json_string_value(name) ?: "unnamed device");
+    }
     return device;
 }
 
@@ -113,13 +147,15 @@ static void describe(const sd_device *device)
     sd_environment(device->test, "runtime", info->runtime);
     if (info->is_host) {
         sd_auto char *threads = sd_format("%zu", info->readers);
-        sd_environment(device->test, "threads", threads);
+        if (info->readers)
+            sd_environment(device->test, "threads", threads);
         return;
     }
     sd_append(device->test, "devices",
-              json_pack("{si so ss so* sI}", "device", device->queue.index, "name",
+              json_pack("{si so ss so* so*}", "device", device->queue.index, "name",
                         sd_json_text(info->name, strlen(info->name)), "bus", info->bus, "pci_id",
-                        pci_id(info->bus), "memory", (json_int_t)info->memory));
+                        pci_id(info->bus), "memory",
+                        info->memory ? json_integer((json_int_t)info->memory) : NULL));
 }
 
 sd_devices sd_open_devices(sd_test *test)

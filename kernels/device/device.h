@@ -22,11 +22,12 @@ typedef struct {
 #define SD_EACH_DEVICE(device, devices)                                                                      \
     for (sd_device *device = (devices).list; device < (devices).list + (devices).count; device++)
 
-/* The table of one of the platform's modules, or NULL with the reason in `missing`, to be freed. */
-const void *sd_find_module(sd_test *test, const char *name, char **missing);
-
-/* Without the module, the driver ends as `not_run`. */
+/* The table of one of the platform's modules. Without it the driver ends as `not_run`, or as `waived` if the
+ * back end has no such module. */
 const void *sd_module(sd_test *test, const char *name);
+
+/* Whether the back end launches this project's kernels. If not, the test is waived for the lack of `what`. */
+bool sd_has_kernels(sd_test *test, const char *what);
 
 /* Opens those that the config's `device_id` or `device_ids` names, or else all, and lists them in the result.
  */

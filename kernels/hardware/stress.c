@@ -1,5 +1,6 @@
 /* hardware.stress.Gemm */
 #include "../node/parts/stress.h"
+#include "device.h"
 #include "process.h"
 
 #include <string.h>
@@ -13,6 +14,8 @@ int main(int argc, char **argv)
     if (sd_config_flag(test, "use_gpu_burn")) {
         open_gpus(test, &sensors);
         stress_with_gpu_burn(&watch, &sensors);
+    } else if (!sd_has_kernels(test, "comparing products under load")) {
+        return sd_end(test);
     } else {
         /* Without NVML the load still runs, and the limits on what it would have read are missed. */
         if (strcmp(sd_config_string(test, "platform"), "cpu") != 0)

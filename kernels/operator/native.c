@@ -57,6 +57,8 @@ static void *prepare(sd_device *device, const operation *call, int *variants)
 {
     native *self = sd_allocated(calloc(1, sizeof *self));
     *self = (native){.device = device, .call = call};
+    if (call->kind == OP_SIGMOID || operation_has_addend(call) || call->alpha != 1)
+        sd_abort(device->test, SD_CONFIG_ERROR, "config.operator: there is no such native operator");
     if (!has_types(call)) {
         sd_waive(device->test, "the native operators take tensors that are all fp32, all fp16 or all bf16");
         *variants = 0;
@@ -126,5 +128,8 @@ static void discard(void *context)
 
 int main(int argc, char **argv)
 {
-    return operator_benchmark(sd_begin(argc, argv), &(implementation){workspace, prepare, run, discard});
+    sd_test *test = sd_begin(argc, argv);
+    if (!sd_has_kernels(test, "operator.native"))
+        return sd_end(test);
+    return operator_benchmark(test, &(implementation){workspace, prepare, run, discard});
 }

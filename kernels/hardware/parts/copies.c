@@ -148,4 +148,4 @@ static void run(sd_device *device, const sd_devices *all)
         sweep_sizes(device, all, way, largest);
 }
 
-const memory_part copies_part = {check, run};
+const memory_part copies_part = {check, run, false};

@@ -8,6 +8,7 @@ typedef struct {
     /* Optional. Refuses a config that does not fit the device, before any part has allocated anything. */
     void (*check)(sd_device *device);
     void (*run)(sd_device *device, const sd_devices *all);
+    bool launches;
 } memory_part;
 
 extern const memory_part stream_part, copies_part, peers_part, cache_part;

@@ -39,6 +39,11 @@ static void run(sd_device *device, const sd_devices *all)
 {
     if (all->count < 2)
         return;
+    if (!device->backend->reach) {
+        if (device == all->list)
+            sd_warn(device->test, "copies between devices were not measured: the back end has none");
+        return;
+    }
     size_t bytes = LARGEST;
     SD_EACH_DEVICE (peer, *all)
         bytes = largest_copy(peer) < bytes ? largest_copy(peer) : bytes;
@@ -64,4 +69,4 @@ static void run(sd_device *device, const sd_devices *all)
     sd_release(&ends.from);
 }
 
-const memory_part peers_part = {NULL, run};
+const memory_part peers_part = {NULL, run, false};

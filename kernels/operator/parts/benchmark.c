@@ -3,15 +3,15 @@
 
 #include <math.h>
 
-static const char *const names[] = {"matmul",  "add",       "mul",     "swiglu",        "relu",
-                                    "gelu",    "silu",      "softmax", "causalsoftmax", "layernorm",
-                                    "rmsnorm", "embedding", NULL};
+static const char *const names[] = {"matmul",    "add",     "mul",       "swiglu",  "relu",
+                                    "gelu",      "silu",    "sigmoid",   "softmax", "causalsoftmax",
+                                    "layernorm", "rmsnorm", "embedding", NULL};
 
 /* For each element of the output, as InfiniMetrics counts them. */
 static const double operations_each[] = {
     [OP_ADD] = 1,        [OP_MUL] = 1,      [OP_SWIGLU] = 4,    [OP_RELU] = 1,
     [OP_GELU] = 3,       [OP_SILU] = 3,     [OP_SOFTMAX] = 5,   [OP_CAUSAL_SOFTMAX] = 2.5,
-    [OP_LAYER_NORM] = 6, [OP_RMS_NORM] = 4, [OP_EMBEDDING] = 0,
+    [OP_LAYER_NORM] = 6, [OP_RMS_NORM] = 4, [OP_EMBEDDING] = 0, [OP_SIGMOID] = 2,
 };
 
 static double operations(const operation *call)
@@ -19,7 +19,7 @@ static double operations(const operation *call)
     if (call->kind != OP_MATMUL)
         return operations_each[call->kind] * (double)call->output.count;
     sd_gemm gemm = operation_gemm(call);
-    return sd_gemm_operations(&gemm);
+    return sd_gemm_operations(&gemm) + (operation_has_addend(call) ? (double)call->output.count : 0);
 }
 
 static double distinct_bytes(const tensor *self)
@@ -54,7 +54,10 @@ static operation read_operation(sd_test *test)
     const json_t *tensors = sd_config_optional(test, "tensors");
     operation call = {.kind = sd_config_choice(test, "operator", names),
                       .input_count = json_array_size(tensors) - 1,
-                      .epsilon = sd_config_number(test, "epsilon")};
+                      .epsilon = sd_config_number(test, "epsilon"),
+                      .alpha = sd_config_number(test, "alpha"),
+                      .beta = sd_config_number(test, "beta"),
+                      .axis = (int)sd_config_count(test, "axis")};
     if (call.input_count < 1 || call.input_count > 3)
         sd_abort(test, SD_CONFIG_ERROR, "config.tensors: expected one to three inputs and the output");
     for (size_t i = 0; i <= call.input_count; i++)

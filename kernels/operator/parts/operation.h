@@ -13,6 +13,7 @@ typedef enum {
     OP_RELU,
     OP_GELU,
     OP_SILU,
+    OP_SIGMOID,
     OP_SOFTMAX,
     OP_CAUSAL_SOFTMAX,
     OP_LAYER_NORM,
@@ -48,7 +49,14 @@ typedef struct {
     size_t input_count;
     tensor inputs[3], output;
     double epsilon;
+    double alpha, beta; /* a Matmul is alpha·a·b, plus beta times a third input of the output's shape */
+    int axis;           /* where the last axis was in the config's tensors */
 } operation;
+
+static inline bool operation_has_addend(const operation *self)
+{
+    return self->kind == OP_MATMUL && self->input_count > 2;
+}
 
 /* The product that a Matmul amounts to, without its addresses. */
 sd_gemm operation_gemm(const operation *self);

@@ -16,7 +16,7 @@ static double input(const reference *self, size_t which, size_t index)
 {
     const operation *call = self->call;
     const tensor *source = &call->inputs[which];
-    if (call->kind == OP_MATMUL)
+    if (call->kind == OP_MATMUL && which < 2)
         return which ? sd_product_b(&self->product, index) : sd_product_a(&self->product, index);
     index = tensor_first_alias(source, index);
     if (call->kind == OP_EMBEDDING && which == 0) { /* the last row comes first, to reach the table's end */
@@ -61,9 +61,14 @@ static double row_output(const reference *self, size_t index, double x)
            (call->input_count > 2 ? input(self, 2, column) : 0);
 }
 
+static double sigmoid(double x)
+{
+    return (1 + tanh(x / 2)) / 2;
+}
+
 static double silu(double x)
 {
-    return x * (1 + tanh(x / 2)) / 2;
+    return x * sigmoid(x);
 }
 
 double reference_output(const void *context, size_t offset)
@@ -74,7 +79,8 @@ double reference_output(const void *context, size_t offset)
     if (index == SIZE_MAX)
         return NAN;
     if (call->kind == OP_MATMUL)
-        return sd_product_c(&self->product, index);
+        return call->alpha * sd_product_c(&self->product, index) +
+               (operation_has_addend(call) ? call->beta * input(self, 2, index) : 0);
     if (call->kind == OP_EMBEDDING)
         return input(self, 1, (size_t)input(self, 0, index / width) * width + index % width);
 
@@ -92,6 +98,8 @@ double reference_output(const void *context, size_t offset)
         return x * erfc(-x / sqrt(2)) / 2;
     case OP_SILU:
         return silu(x);
+    case OP_SIGMOID:
+        return sigmoid(x);
     default:
         return row_output(self, index, x);
     }
