@@ -44,7 +44,7 @@ describe("a back end", function()
     end
     assert.equal("no cuda device: cuInit returned error 100", reason())
     folder.environment = support.fake_gpus(1)
-    support.contains(reason(), "no back end for the platform cuda; configure it with -DPLATFORM=cuda")
+    support.contains(reason(), "no back end for the platform cuda; `shakedown backend --platform cuda`")
     build_backend(folder, "platform=cuda", "set=compiler=absent-cc")
     support.contains(reason(), "no cuda compiler was found; tried absent-cc")
     support.contains(build_backend(folder, "set=compiler=" .. folder.path .. "/bad-cc"), "warning:")
