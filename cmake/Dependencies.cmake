@@ -8,7 +8,7 @@ if(NOT LUA_FOUND OR NOT JANSSON_FOUND OR NOT YAML_FOUND)
     "  sudo apt-get install liblua5.4-dev libjansson-dev libyaml-dev")
 endif()
 
-# The command starts once for each entry, and loading a shared library is a good part of that.
+# Statically if possible: a node need not have them, and loading them is a good part of what an entry costs.
 set(SHAKEDOWN_COMMAND_LIBRARIES "")
 foreach(package LUA YAML JANSSON)
   list(GET ${package}_LIBRARIES 0 name)

@@ -11,8 +11,10 @@ set(host_includes "${PROJECT_SOURCE_DIR}/harness/library" "${PROJECT_SOURCE_DIR}
   ${LUA_INCLUDE_DIRS} ${YAML_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIRS})
 
 add_library(shakedown-library STATIC ${library_sources})
-target_include_directories(shakedown-library PUBLIC harness/library)
-target_link_libraries(shakedown-library PUBLIC PkgConfig::JANSSON m)
+target_include_directories(shakedown-library PUBLIC harness/library ${JANSSON_INCLUDE_DIRS})
+# A distribution's static library need not fit into a shared one.
+set(in_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+target_link_libraries(shakedown-library PUBLIC "$<IF:${in_program},${SHAKEDOWN_JANSSON_LIBRARY},PkgConfig::JANSSON>" m)
 
 add_executable(run-lua "${interpreter_source}")
 target_include_directories(run-lua PRIVATE ${LUA_INCLUDE_DIRS})
@@ -25,11 +27,16 @@ add_custom_command(OUTPUT embedded.c
 
 set(primitive_sources ${host_sources})
 list(FILTER primitive_sources EXCLUDE REGEX "/main\\.c$")
-add_library(shakedown-host OBJECT ${primitive_sources} ${library_sources} embedded.c)
+add_library(shakedown-host OBJECT ${primitive_sources} embedded.c)
 target_include_directories(shakedown-host PUBLIC ${host_includes})
+target_link_libraries(shakedown-host INTERFACE shakedown-library)
 
 add_executable(shakedown harness/host/main.c)
 target_link_libraries(shakedown PRIVATE shakedown-host ${SHAKEDOWN_COMMAND_LIBRARIES})
+
+set(man_page "${PROJECT_BINARY_DIR}/share/man/man1/shakedown.1")
+set(completion "${PROJECT_BINARY_DIR}/share/bash-completion/completions/shakedown")
+add_custom_command(TARGET shakedown POST_BUILD COMMAND shakedown document -- "${man_page}" "${completion}" VERBATIM)
 
 function(shakedown_compile_now program)
   try_compile(built SOURCES ${ARGN} NO_CACHE

@@ -13,7 +13,8 @@ build.share = prefix .. "/share/shakedown"
 
 ---@class Settings
 ---@field version string
----@field source string the checkout
+---@field source string the checkout, or an installation's copy of what is read from it
+---@field installed boolean
 ---@field platform string
 ---@field strict string "ON" or "OFF"
 ---@field ctest string
@@ -37,6 +38,8 @@ function build.settings()
         read[key] = value
       end
     end
+    read.installed = read.source == "."
+    read.source = read.installed and build.share or read.source
     settings = read --[[@as Settings]]
   end
   return settings

@@ -14,7 +14,9 @@ local problem = require("generators.problem")
 local cli = {}
 
 ---For people. The rest of harness/commands/ is called by CMake, by CTest and by shakedown itself.
-cli.public = { "list", "run", "report", "help", "doctor", "exec" }
+cli.public = { "list", "run", "report", "help", "doctor", "backend", "exec" }
+
+cli.exit_statuses = "0 passed; 1 something failed, or nothing passed; 2 bad input or usage."
 
 ---@param name string
 ---@return Subcommand?
@@ -68,6 +70,9 @@ local function dispatch(arguments)
   if not name or name == "--help" or name == "-h" then
     require("harness.commands.help").main({}, {})
     return name and 0 or 2
+  elseif name == "--version" then
+    print("shakedown " .. require("harness.build").settings().version)
+    return 0
   end
   local command = cli.command(name)
     or problem.raise("shakedown", "%s", require("generators.spelling").unknown("command", name, cli.public))

@@ -145,14 +145,15 @@ end
 
 ---@param platform Platform
 ---@param config { compiler: string|string[]|nil, toolkit: string?, sms: string? }
----@param warn Warn
+---@param warn Warn told of each module that is left out
+---@return string[]? built the modules that are there; nil if the platform has none to build
 function modules.build(platform, config, warn)
   if platform.backend ~= "cuda" and platform.backend ~= "hip" then
-    return
+    return nil
   end
   local folder = ("%s/%s"):format(build.modules, platform.name)
   local tools, missing = tools_for(platform, config, folder)
-  local stamp = tools and stamp_of(tools)
+  local stamp, built = tools and stamp_of(tools), {}
   for _, module in ipairs(all) do
     local file = folder .. "/" .. module.name
     if not stamp or paths.read(file .. ".stamp") ~= stamp or not host.kind(file .. ".so") then
@@ -168,7 +169,9 @@ function modules.build(platform, config, warn)
         paths.write(file .. ".stamp", assert(stamp))
       end
     end
+    built[#built + 1] = host.kind(file .. ".so") and module.name or nil
   end
+  return built
 end
 
 return modules

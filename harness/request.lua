@@ -20,14 +20,16 @@ function request.warn(message)
   io.stderr:write("warning: ", message, "\n")
 end
 
+---@type table<string, Platform>
+local chosen = {} -- `auto` asks every vendor's library
+
 ---@return Platform
 function request.build_platform()
   local settings = build.settings()
-  local is_file = platforms.is_file(settings.platform)
-  return platforms.choose(
-    is_file and paths.absolute(settings.platform, settings.source) or settings.platform,
-    "PLATFORM"
-  )
+  local choice = platforms.is_file(settings.platform) and paths.absolute(settings.platform, settings.source)
+    or settings.platform
+  chosen[choice] = chosen[choice] or platforms.choose(choice, "PLATFORM")
+  return chosen[choice]
 end
 
 ---Without files, the build's SUITES and SET apply.

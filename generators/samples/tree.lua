@@ -25,6 +25,9 @@ end
 
 ---@return string
 function tree.how_to_get()
+  if build.settings().installed then
+    return "this installation has no CUDA samples; set cuda_samples_dir to a checkout of NVIDIA/cuda-samples"
+  end
   return "the CUDA samples are not checked out; run `git submodule update --init submodules/cuda-samples` "
     .. "and build again, or set cuda_samples_dir"
 end

@@ -2,24 +2,57 @@ local build = require("harness.build")
 local catalogue = require("generators.catalogue")
 local fields = require("generators.fields")
 local modules = require("harness.modules")
+local platforms = require("generators.platforms")
+local problem = require("generators.problem")
 local request = require("harness.request")
+local spelling = require("generators.spelling")
+local tables = require("generators.tables")
+
+local KEYS = { "compiler", "toolkit", "sms" }
+
+---The samples and the back end share their compiler, and so the keys that choose it.
+---@param assignments string[] of the command line, which go before the build's
+---@return table<string, any>
+local function compiler_config(assignments)
+  local settings, config, known = build.settings(), {}, tables.set(KEYS)
+  local keys = catalogue.get("compatibility.CudaFeatures.Compile", "backend").config
+  for _, assignment in ipairs(settings.set) do
+    local key, words = assignment:match("^([^=]*)=(.*)")
+    if known[key] then
+      config[key] = fields.check(keys[key], fields.parse(keys[key], words), "SET " .. key, settings.source)
+    end
+  end
+  for _, assignment in ipairs(assignments) do
+    local key, words = assignment:match("^([^=]+)=(.*)")
+    if not key then
+      problem.raise("--set", "expected KEY=VALUE, found %q", assignment)
+    elseif not known[key] then
+      problem.raise("--set", "%s", spelling.unknown("key", key, KEYS))
+    end
+    config[key] = fields.check(keys[key], fields.parse(keys[key], words), "--set " .. key)
+  end
+  return config
+end
 
 ---@type Subcommand
 return {
   usage = "",
-  help = "Compile the back end of the build's platform. CMake calls this.",
+  help = "Compile a GPU platform's back end with this machine's compiler.",
   most = 0,
-  main = function()
-    -- The samples and the back end share their compiler, and so the keys of SET that choose it.
-    local settings, config = build.settings(), {}
-    local keys = catalogue.get("compatibility.CudaFeatures.Compile", "backend").config
-    for _, assignment in ipairs(settings.set) do
-      local key, words = assignment:match("^([^=]*)=(.*)")
-      if key == "compiler" or key == "toolkit" or key == "sms" then
-        config[key] = fields.check(keys[key], fields.parse(keys[key], words), "SET " .. key, settings.source)
-      end
+  options = {
+    { name = "platform", value = "P", help = "in place of the build's" },
+    { name = "set", value = "KEY=VALUE", repeats = true, help = "one of " .. table.concat(KEYS, ", ") },
+  },
+  main = function(_, options)
+    local platform = options.platform and platforms.choose(options.platform, "--platform") or request.build_platform()
+    local built = modules.build(platform, compiler_config(options.set), request.warn)
+    if not options.platform and not options.set[1] and not build.settings().installed then
+      return 0 -- as CMake calls it, and a vendor's compiler never fails the build
+    elseif not built then
+      print(("the platform %s has no back end to compile"):format(platform.name))
+      return 0
     end
-    modules.build(request.build_platform(), config, request.warn)
-    return 0
+    print(("modules for %s: %s"):format(platform.name, built[1] and table.concat(built, ", ") or "none"))
+    return tables.set(built).device and 0 or 1
   end,
 }

@@ -37,6 +37,29 @@ local function drivers()
   return table.concat(tables.keys(found), ", ")
 end
 
+---An installation may have been built on a machine with libraries that this one lacks.
+---@return string
+local function missing_libraries()
+  local files = tables.join(host.kind(build.modules) and paths.files(build.modules) or {})
+  for _, name in ipairs(host.list(build.bin) or {}) do
+    files[#files + 1] = name:match("^shakedown%-") and build.bin .. "/" .. name
+  end
+  local outcome = host.run({
+    arguments = tables.join({ "ldd" }, files),
+    environment = { LC_ALL = "C" },
+    timeout = 60,
+    reply_limit = 1 << 24,
+  })
+  local missing = {}
+  for name in outcome.reply:gmatch("(%S+) => not found") do
+    missing[name] = not host.kind(build.modules .. "/runtime/" .. name) or nil -- a module shares its driver's
+  end
+  if next(missing) then
+    return "missing, so what needs them will not run: " .. table.concat(tables.keys(missing), ", ")
+  end
+  return outcome.status and "none is missing" or "unknown: ldd " .. outcome.description
+end
+
 ---@type Subcommand
 return {
   usage = "",
@@ -45,10 +68,11 @@ return {
   main = function()
     local environment, own = machine.environment(), request.build_platform()
     local rows = {
-      { "shakedown", ("%s, built for %s"):format(environment.shakedown, own.name) },
+      { "shakedown", ("%s, for the platform %s"):format(environment.shakedown, own.name) },
       { "host", ("%s (%s)"):format(environment.hostname, environment.os) },
       { "cpu", ("%d × %s"):format(host.system().processors, environment.cpu) },
       { "drivers", drivers() },
+      { "libraries", missing_libraries() },
       { "ctest", build.tool("ctest") or "missing: nothing can run without it" },
       { "cmake", build.tool("cmake") or "missing: samples in the CMake layout need it" },
       { "make", paths.which("make") or "missing: samples need it" },

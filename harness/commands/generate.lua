@@ -2,6 +2,7 @@ local build = require("harness.build")
 local emit = require("generators.emit")
 local host = require("host")
 local paths = require("harness.paths")
+local problem = require("generators.problem")
 local request = require("harness.request")
 local store = require("harness.entry.store")
 local tables = require("generators.tables")
@@ -41,27 +42,53 @@ local function describe(entries)
   print(("%d entries for the platform %s"):format(#entries, request.build_platform().name))
 end
 
+---Lets a command or a driver be one of another project's targets, as `add_test` does.
+---@param entries Entry[]
+---@param file string with lines of NAME=PATH
+local function resolve_targets(entries, file)
+  local programs = {}
+  for name, path in problem.check(paths.read(file)):gmatch("([^=\n]+)=([^\n]*)") do
+    programs[name] = path
+  end
+  for _, entry in ipairs(entries) do
+    if entry.command then
+      entry.command[1] = programs[entry.command[1]] or entry.command[1]
+    end
+  end
+end
+
 ---@type Subcommand
 return {
-  usage = "BUILD",
-  help = "Write a build's entries. CMake calls this.",
+  usage = "BUILD [FILE|DIR…]",
+  help = "Write a build's entries; with files, those of another project's build. CMake calls this.",
   least = 1,
-  most = 1,
-  options = { { name = "describe", help = "say what was generated" } },
+  options = tables.join(request.options, {
+    { name = "describe", help = "say what was generated" },
+    { name = "strict", help = "count not_run entries and stale waivers as failures" },
+    { name = "programs", value = "FILE", help = "the project's executable targets, as lines of NAME=PATH" },
+  }),
   main = function(operands, options)
-    local selected = request.plan({}, {}, options.describe and function(case, platform)
+    local suites = { table.unpack(operands, 2) }
+    local selected = request.plan(suites, options, options.describe and function(case, platform)
       print(("%s runs on %s, as its own config says"):format(case.place, platform.name))
     end)
-    local folder, output, entries = operands[1] .. "/entries", operands[1] .. "/results", {}
+    if options.programs then
+      resolve_targets(selected, options.programs)
+    end
+    local guest = suites[1] ~= nil
+    local home = guest and operands[1] .. "/shakedown" or operands[1]
+    local folder, output, entries = home .. "/entries", home .. "/results", {}
     for index, entry in ipairs(selected) do
       entries[index] = store.complete(entry, function()
         return output
       end)
     end
 
+    local stored, header = store.files(entries, output, options.strict or not guest and build.settings().strict == "ON")
     local files = tables.merge(
-      store.files(entries, output, build.settings().strict == "ON"),
-      emit.tree(entries, { executable = operands[1] .. "/bin/shakedown", plan = folder })
+      stored,
+      guest and { ["plan.json"] = host.encode(tables.merge(header, { guest = true })) } or {},
+      emit.tree(entries, { executable = guest and build.executable or home .. "/bin/shakedown", plan = folder })
     )
     if synchronize(folder, files) then -- `ctest --rerun-failed` goes by numbers, which may have moved
       for _, name in ipairs(host.list(operands[1] .. "/Testing/Temporary") or {}) do

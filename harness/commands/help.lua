@@ -72,10 +72,10 @@ local function print_overview()
   for _, testcase in ipairs(catalogue.all) do
     testcases[#testcases + 1] = { testcase.name, testcase.help:match("^.-%.%f[%s\0]") }
   end
-  print("Usage: shakedown COMMAND [OPTION…]")
+  print("Usage: shakedown COMMAND [OPTION…]\n       shakedown --version")
   print_table(commands)
   print_table(testcases)
-  print("\nExit status: 0 passed; 1 something failed, or nothing passed; 2 bad input or usage.")
+  print("\nExit status: " .. cli.exit_statuses)
 end
 
 ---@param name string

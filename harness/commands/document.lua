@@ -1,0 +1,14 @@
+local paths = require("harness.paths")
+
+---@type Subcommand
+return {
+  usage = "MAN_PAGE COMPLETION",
+  help = "Write the man page and the bash completion. CMake calls this.",
+  least = 2,
+  most = 2,
+  main = function(operands)
+    paths.write(operands[1], require("harness.man_page").text())
+    paths.write(operands[2], require("harness.completion").bash())
+    return 0
+  end,
+}
