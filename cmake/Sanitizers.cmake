@@ -8,4 +8,6 @@ if(SHAKEDOWN_SANITIZE)
     # Beside the shared libasan, the shared libubsan ignores log_path. Modules use the program's copies.
     add_link_options(-static-libasan -static-libubsan -rdynamic)
   endif()
+  add_executable(faulty-child EXCLUDE_FROM_ALL tests/fakes/faulty_child.c)
+  set_target_properties(faulty-child PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 endif()

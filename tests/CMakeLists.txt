@@ -11,6 +11,9 @@ set_target_properties(cuda PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CM
 add_executable(idle-driver fakes/idle_driver.c)
 target_link_libraries(idle-driver PRIVATE shakedown-library)
 
+add_executable(sum-driver ../example/sum.c)
+target_link_libraries(sum-driver PRIVATE shakedown-library)
+
 add_library(gpu-modules MODULE fakes/gpu_modules.c)
 target_include_directories(gpu-modules PRIVATE ../kernels/device)
 target_compile_definitions(gpu-modules PRIVATE CPU_MODULES="${PROJECT_BINARY_DIR}/lib/shakedown/cpu")

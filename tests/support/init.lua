@@ -8,14 +8,15 @@ local support = {}
 
 support.source = paths.absolute(".")
 support.build = support.source .. "/build-tests"
-support.shakedown = support.build .. "/bin/shakedown"
+-- Another build's programs, such as sanitized ones, can be tested with this one's fakes.
+local programs = os.getenv("SHAKEDOWN_TEST_PROGRAMS") or support.build
+support.shakedown = programs .. "/bin/shakedown"
 
 -- The generators, when a test loads them directly, would take the Lua interpreter for the command.
 local build = require("harness.build")
-build.executable, build.bin, build.share =
-  support.shakedown, support.build .. "/bin", support.build .. "/share/shakedown"
+build.executable, build.bin, build.share = support.shakedown, programs .. "/bin", programs .. "/share/shakedown"
 
-local scratch, folders = support.build .. "/scratch", 0
+local scratch, folders = programs .. "/scratch", 0
 host.remove(scratch)
 
 function support.fake_gpus(count)
@@ -140,7 +141,7 @@ end
 -- From now on this folder uses its own copy of the programs, whose parts a test can replace.
 function Folder:install()
   self:expect(0, "mkdir", "installed")
-  self:expect(0, "cp", "-r", support.build .. "/bin", support.build .. "/lib", support.build .. "/share", "installed")
+  self:expect(0, "cp", "-r", programs .. "/bin", programs .. "/lib", programs .. "/share", "installed")
   self.program = self.path .. "/installed/bin/shakedown"
 end
 
