@@ -1,6 +1,5 @@
 local support = require("tests.support.init")
 local host = require("host")
-local paths = require("harness.paths")
 local script = support.script
 
 local odd_label = "a;b[c\\"
@@ -25,18 +24,13 @@ local suites = {
   ["suites/two.json"] = { cases = { script("Other", "true") } },
 }
 
-local versions = {
-  { "the system's CMake", paths.folder(paths.which("cmake")) },
-  { "the newest CMake", os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") },
-}
-
-for _, version in ipairs(versions) do
-  describe("a build with " .. version[1], function()
-    if not version[2] then
+for _, version in ipairs(support.cmakes) do
+  describe("a build with " .. version.name, function()
+    if not version.bin then
       return pending("is not tested, since that CMake is not installed")
     end
     local folder, configured
-    local cmake, ctest_program = version[2] .. "/cmake", version[2] .. "/ctest"
+    local cmake, ctest_program = version.bin .. "/cmake", version.bin .. "/ctest"
 
     local function configure(status, ...)
       return folder:expect(
@@ -50,11 +44,12 @@ for _, version in ipairs(versions) do
         "-DPLATFORM=auto",
         "-DSTRICT=OFF",
         "-DSET=",
+        "-DCMAKE_BUILD_TYPE=None",
         ...
       )
     end
-    local function build(status)
-      return folder:expect(status, cmake, "--build", "my build", "-j", "2")
+    local function build(status) -- without the drivers, which package_spec.lua builds
+      return folder:expect(status, cmake, "--build", "my build", "-j", "2", "--target", "entries", "backend")
     end
     local function ctest(status, ...)
       return folder:expect(status, ctest_program, "--test-dir", "my build", ...)

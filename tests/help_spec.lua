@@ -21,6 +21,49 @@ describe("help", function()
   end)
 end)
 
+describe("the man page", function()
+  local page = support.build .. "/share/man/man1/shakedown.1"
+
+  it("has every option of every command, and groff takes it without a warning", function()
+    if not require("harness.paths").which("groff") then
+      return pending("needs groff")
+    end
+    local outcome = support.folder():call("groff", "-man", "-ww", "-Tutf8", "-P-cbou", "-rLL=300n", page)
+    assert.same({ 0, "" }, { outcome.status, outcome.output })
+    local cli = require("harness.cli")
+    for _, name in ipairs(cli.public) do
+      for _, option in ipairs(cli.command(name).options or {}) do
+        support.contains(outcome.reply, "--" .. option.name, (option.help:gsub("`", ""):gsub("…", "...")))
+      end
+    end
+    support.contains(outcome.reply, "run [FILE|DIR...]", "hardware.cudaUnified.Stream", "metax")
+  end)
+end)
+
+describe("the bash completion", function()
+  local folder, script = support.folder(), support.build .. "/share/bash-completion/completions/shakedown"
+  local function complete(...)
+    local call = 'source "$0"; COMP_WORDS=(shakedown "$@") COMP_CWORD=$#; _shakedown; echo -n "${COMPREPLY[*]}"'
+    return (folder:expect(0, "bash", "-c", call, script, ...))
+  end
+
+  it("offers commands, their own options, platforms and testcases", function()
+    assert.equal("doctor", complete("do"))
+    assert.equal("--strict", complete("run", "--stri"))
+    assert.equal("", complete("list", "--stri"))
+    assert.equal("metax", complete("run", "--platform", "me"))
+    assert.equal("metax", complete("run", "--platform", "=", "me"))
+    support.contains(complete("run", "--platform", "="), "auto", "nvidia")
+    assert.equal("hardware.cudaUnified.Stream", complete("help", "hardware.cudaUnified.Str"))
+  end)
+
+  it("leaves operands and other values to bash's file names", function()
+    assert.equal("", complete("run", ""))
+    assert.equal("", complete("run", "-R", "-"))
+    folder:expect(0, "shellcheck", "--shell=bash", script)
+  end)
+end)
+
 describe("doctor", function()
   it("says which devices are there, and why the others are not", function()
     local folder = support.folder()

@@ -19,6 +19,11 @@ build.executable, build.bin, build.share = support.shakedown, programs .. "/bin"
 local scratch, folders = programs .. "/scratch", 0
 host.remove(scratch)
 
+support.cmakes = {
+  { name = "the system's CMake", bin = paths.folder(paths.which("cmake")) },
+  { name = "the newest CMake", bin = os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") },
+}
+
 function support.fake_gpus(count)
   return { LD_LIBRARY_PATH = support.build .. "/tests/fake-gpus", FAKE_GPUS = tostring(count) }
 end
@@ -124,7 +129,7 @@ function Folder:results(output)
       command = tables.join(command, { "-i", file })
     end
   end
-  if next(results) then
+  if next(results) and programs == support.build then
     self:expect(0, table.unpack(command))
   end
   return results
