@@ -96,21 +96,22 @@ describe("an installation", function()
     assert.equal("not_run", statuses["comm.mpi.Scan/cases=brief,ranks=3"])
   end)
 
-  it("takes the built-in suites, on the platform of the machine that it is on", function()
-    local node = scratch()
-    assert.equal("cpu", node:list("-R", "Cache")[1].platform)
+  it("takes the platform of the machine that it is on, and has the feature probes", function()
+    local node, quick = scratch(), prefix .. "/share/shakedown/suites/quick.lua"
+    assert.equal("cpu", node:list(quick)[1].platform)
     node.environment = support.fake_gpus(1)
-    assert.equal("cuda", node:list("-R", "Cache")[1].platform)
+    assert.equal("cuda", node:list(quick)[1].platform)
+    support.contains(node:shakedown(0, "list", quick), "sample=execution/launch")
+    folder:expect(0, "diff", "-r", support.source .. "/features", prefix .. "/share/shakedown/features")
   end)
 
-  it("builds and runs its samples, and builds its probes", function()
+  it("builds and runs its samples", function()
     if not samples.nvcc then
       return pending("needs nvcc")
     end
     local node = scratch()
-    node:shakedown(0, "run", "-R", "CudaSamples", "--set", "run=always")
+    node:shakedown(0, "run", prefix .. "/share/shakedown/suites/cuda-samples.lua", "--set", "run=always")
     assert.equal("passed", node:statuses()[samples.run("a/one")])
-    support.contains(node:shakedown(0, "run", "-R", "Compile/run_id=quick.*launch"), "1 passed, 0 failed")
   end)
 
   it("has what the GPU back end includes, and says when it cannot be built", function()
@@ -138,7 +139,7 @@ describe("an installation", function()
     for line in folder:expect(1, "diff", "-r", "-q", "root/usr", prefix):gmatch("[^\n]+") do
       assert.is_true(tables.set({ "runtime", "libgomp.txt", "GPL3.txt" })[line:match("my node.*: (.*)")], line)
     end
-    folder:expect(0, "root/usr/bin/shakedown", "run", "-R", "Stream/array_size=1000003")
+    folder:expect(0, "root/usr/bin/shakedown", "run", "root/usr/share/shakedown/suites/quick.lua", "-R", "1000003")
 
     folder:write({ ["root/usr/lib/shakedown/cuda/device.stamp"] = "" })
     folder:expect(0, "env", "DPKG_ROOT=" .. folder.path .. "/root", "root/DEBIAN/prerm", "remove")
