@@ -14,7 +14,7 @@ local problem = require("generators.problem")
 local cli = {}
 
 ---For people. The rest of harness/commands/ is called by CMake, by CTest and by shakedown itself.
-cli.public = { "list", "run", "report", "help", "doctor", "backend", "exec" }
+cli.public = { "list", "run", "report", "compare", "help", "doctor", "backend", "exec" }
 
 cli.exit_statuses = "0 passed; 1 something failed, or nothing passed; 2 bad input or usage."
 
