@@ -16,8 +16,7 @@ json_t *sd_metric(sd_test *test, const char *name, double value, const char *uni
         sd_fail(test, SD_INTERNAL_ERROR, "%s: expected a finite number, found %g", name, value);
         return NULL;
     }
-    bool whole = fabs(value) < 1e15 && value == floor(value);
-    return add(test, name, "scalar", whole ? json_integer((json_int_t)value) : json_real(value), unit);
+    return add(test, name, "scalar", sd_json_number(value), unit);
 }
 
 void sd_text_metric(sd_test *test, const char *name, const char *value)

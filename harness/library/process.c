@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -133,11 +134,16 @@ static void deliver_signals(const child *self)
     sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
+static bool is_interrupted(const child *self)
+{
+    return caught_signal && !self->command->despite_interrupts;
+}
+
 static sd_ending await(child *self)
 {
     const sd_command *command = self->command;
     double deadline = sd_seconds() + command->timeout;
-    for (double tick = sd_seconds() + 1; !self->reaped && !caught_signal;) {
+    for (double tick = sd_seconds() + 1; !self->reaped && !is_interrupted(self);) {
         double now = sd_seconds();
         if (command->timeout > 0 && now >= deadline)
             return SD_TIMED_OUT;
@@ -149,7 +155,7 @@ static sd_ending await(child *self)
         }
         pump(self, (command->timeout > 0 && deadline < tick ? deadline : tick) - now);
     }
-    if (caught_signal)
+    if (is_interrupted(self))
         return SD_INTERRUPTED;
     return WIFSIGNALED(self->status) ? SD_SIGNALED : SD_EXITED;
 }
@@ -239,6 +245,60 @@ sd_outcome sd_run(const sd_command *command)
     sd_capture_finish(&self.outcome.reply);
     self.outcome.description = describe(&self.outcome, command);
     return self.outcome;
+}
+
+/* Its output goes to a file in memory: a pipe that nobody reads would stop it. */
+struct sd_background {
+    child child;
+    int log;
+};
+
+sd_background *sd_start(const sd_command *command)
+{
+    sd_background *background = sd_allocated(malloc(sizeof *background));
+    int log = memfd_create("output", MFD_CLOEXEC);
+    *background = (sd_background){{.command = command, .streams = {{.fd = -1}, {.fd = -1}}}, log};
+    child *self = &background->child;
+    sigemptyset(&self->waiting_mask);
+    handle(SIGCHLD);
+    sd_adopt_descendants();
+
+    bool logged = log >= 0 && fcntl(log, F_SETFL, O_APPEND) == 0;
+    self->outcome.seconds = sd_seconds();
+    self->outcome.code = logged ? sd_launch(command, log, log, &self->pid) : errno;
+    self->outcome.ending = self->outcome.code ? SD_NOT_STARTED : SD_EXITED;
+    return background;
+}
+
+bool sd_has_ended(sd_background *background)
+{
+    child *self = &background->child;
+    if (self->outcome.ending == SD_NOT_STARTED)
+        return true;
+    pump(self, 0);
+    return self->reaped;
+}
+
+sd_outcome sd_stop(sd_background *background)
+{
+    child *self = &background->child;
+    sd_outcome outcome = self->outcome;
+    if (outcome.ending != SD_NOT_STARTED) {
+        end_descendants(self);
+        outcome.ending = WIFSIGNALED(self->status) ? SD_SIGNALED : SD_EXITED;
+        outcome.code = WIFSIGNALED(self->status) ? WTERMSIG(self->status) : WEXITSTATUS(self->status);
+    }
+    outcome.seconds = sd_seconds() - outcome.seconds;
+    outcome.output.keep = SD_CAPTURE_KEEP;
+    char bytes[65536];
+    for (ssize_t at = 0, length; (length = pread(background->log, bytes, sizeof bytes, at)) > 0; at += length)
+        sd_capture_add(&outcome.output, bytes, (size_t)length);
+    sd_capture_finish(&outcome.output);
+    sd_capture_finish(&outcome.reply);
+    outcome.description = describe(&outcome, self->command);
+    close(background->log);
+    free(background);
+    return outcome;
 }
 
 void sd_free_outcome(sd_outcome *outcome)

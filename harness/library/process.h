@@ -14,6 +14,7 @@ typedef struct {
     double timeout;          /* seconds; 0 for none */
     double grace;            /* seconds from SIGTERM to SIGKILL; 0 for the default */
     size_t reply_limit;      /* if not 0, standard output goes to `reply`, whole up to this size */
+    bool despite_interrupts; /* it runs to its end, or its timeout, even after SIGINT */
     /* Optional. Gets every line of `output`, dropped ones too, and NULL about once a second. */
     void (*watch)(void *context, const char *line);
     void *context;
@@ -39,6 +40,18 @@ static inline bool sd_succeeded(const sd_outcome *outcome)
 {
     return outcome->ending == SD_EXITED && outcome->code == 0;
 }
+
+/* A child that runs while this process does other work, such as a server. No sd_run may come in between. */
+typedef struct sd_background sd_background;
+
+/* `command` has to last until sd_stop. Its `timeout`, `reply_limit` and `watch` are not used. */
+sd_background *sd_start(const sd_command *command);
+
+/* Whether it has ended by itself, or never started. */
+bool sd_has_ended(sd_background *background);
+
+/* Ends it and all that it started, and frees it. The outcome says how it ended, either way. */
+sd_outcome sd_stop(sd_background *background);
 
 /* The shell line that does what sd_run does, for a person to paste. */
 char *sd_command_line(const sd_command *command);

@@ -1,5 +1,6 @@
 #include "text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -58,6 +59,11 @@ json_t *sd_json_text(const char *bytes, size_t length)
     text = json_stringn_nocheck(clean, used);
     free(clean);
     return text;
+}
+
+json_t *sd_json_number(double value)
+{
+    return fabs(value) < 1e15 && value == floor(value) ? json_integer((json_int_t)value) : json_real(value);
 }
 
 const char **sd_string_vector(const json_t *strings)

@@ -26,6 +26,9 @@ char *sd_vformat(const char *format, va_list arguments) SD_PRINTF(1, 0);
 /* A JSON string of any bytes: NUL and what is not UTF-8 become U+FFFD. */
 json_t *sd_json_text(const char *bytes, size_t length);
 
+/* An integer if it is whole and below 1e15, else a real; NULL if it is not finite. */
+json_t *sd_json_number(double value);
+
 /* An array's strings as an argv, to be freed. The strings still belong to the array. */
 const char **sd_string_vector(const json_t *strings);
 
