@@ -79,6 +79,29 @@ describe("an InfiniMetrics input", function()
     )
   end)
 
+  it("has its infer_args beside the other keys, where --set reaches them", function()
+    local function inference(config)
+      return { run_id = "r", testcase = "infer.vLLM.Service", config = config }
+    end
+    local arguments = { timeout_ms = 5, request_trace = "./t.csv", batch_size = 4 }
+    local folder = support.folder({
+      ["in/a.json"] = inference({ model_config = "m/config.json", timeout_ms = 9, infer_args = arguments }),
+      ["t.csv"] = "timestamp,input_tokens,output_tokens\n0,1,1\n",
+      ["both.json"] = inference({ model_path = "m", batch_size = 2, infer_args = { concurrency = 3 } }),
+      ["slip.json"] = inference({ model_path = "m", infer_args = { concurency = 3 } }),
+    })
+    local config = folder:list("in/a.json")[1].config
+    assert.same(
+      { folder.path .. "/in/m", folder.path .. "/t.csv", 5, 4 },
+      { config.model_path, config.request_trace, config.timeout_ms, config.concurrency }
+    )
+    for _, key in ipairs({ "concurrency", "batch_size" }) do
+      assert.equal(7, folder:list("in/a.json", "--set", key .. "=7")[1].config.concurrency)
+    end
+    support.contains(folder:shakedown(2, "list", "both.json"), "batch_size is another name for concurrency")
+    support.contains(folder:shakedown(2, "list", "slip.json"), 'did you mean "concurrency"?')
+  end)
+
   it("never writes outside the output folder, whatever its run_id", function()
     local ids, inputs = { "../../escape", "/absolute", "..", ".hidden", "a\nb", ("é"):rep(300), "$(x); 'y'" }, {}
     for index, id in ipairs(ids) do

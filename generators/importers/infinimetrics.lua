@@ -2,6 +2,7 @@
 local catalogue = require("generators.catalogue")
 local fields = require("generators.fields")
 local host = require("host")
+local paths = require("harness.paths")
 local problem = require("generators.problem")
 local spelling = require("generators.spelling")
 local suite = require("generators.suite")
@@ -22,6 +23,7 @@ local input_fields = {
 local device_fields = {
   accelerator = { type = "string" },
   gpu_platform = { type = "string" },
+  platform = { type = "string" },
   cpu_only = { type = "boolean" },
   device_ids = { type = "any" },
 }
@@ -82,6 +84,34 @@ local function check_metrics(requested, testcase, place)
   return limits
 end
 
+---Brings `infer_args` up beside the other keys, where `--set` reaches them.
+---@param config table<string, any>
+---@param testcase Testcase
+---@param place string
+---@return table<string, any>
+local function flatten_inference(config, testcase, place)
+  local arguments = fields.check(object, config.infer_args or {}, place .. ": infer_args")
+  local flat = tables.merge(config, arguments)
+  local size = testcase.config.concurrency and "concurrency" or "static_batch_size"
+  if flat.batch_size and flat[size] and flat.batch_size ~= flat[size] then
+    problem.raise(place, "batch_size is another name for %s, and the two differ", size)
+  end
+  flat[size] = flat[size] or flat.batch_size
+  if not flat.model_path and type(flat.model_config) == "string" then
+    flat.model_path = flat.model_config:match("%.json$") and paths.folder(flat.model_config) or flat.model_config
+  end
+  flat.infer_args, flat.batch_size, flat.model_config = nil, nil, nil
+  flat.request_trace = flat.request_trace ~= "" and flat.request_trace or nil
+
+  -- InfiniMetrics looks in the working folder. What is not there is looked for beside the file.
+  for _, key in ipairs({ "model_path", "request_trace" }) do
+    if type(flat[key]) == "string" and host.kind(flat[key]) then
+      flat[key] = paths.absolute(flat[key])
+    end
+  end
+  return flat
+end
+
 ---@param value any
 ---@param file string
 ---@param place string
@@ -97,10 +127,13 @@ local function import_one(value, file, place, warn)
   local testcase = catalogue.get(input.testcase:match("^[^.]*%.[^.]*%.[^.]*") or input.testcase, place)
   local limits = check_metrics(input.metrics, testcase, place)
 
+  if testcase.name:match("^infer%.") then
+    config = flatten_inference(config, testcase, place .. ": config")
+  end
   if tables.is_map(config.device) then
     local at = place .. ": config: device"
     local device = check_leniently(fields.check(object, config.device, at), device_fields, at, warn)
-    config.device = device.cpu_only and "cpu" or device.accelerator or device.gpu_platform
+    config.device = device.cpu_only and "cpu" or device.accelerator or device.gpu_platform or device.platform
     config.device_ids = config.device_ids
       or not device.cpu_only and testcase.config.device_ids and device.device_ids
       or nil

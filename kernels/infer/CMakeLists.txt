@@ -1,0 +1,15 @@
+add_library(shakedown-inference OBJECT payload.c report.c)
+target_include_directories(shakedown-inference PUBLIC ../node/parts)
+target_link_libraries(shakedown-inference PUBLIC shakedown-kernels)
+configure_file(inference.py "${SHAKEDOWN_SHARE}/inference.py" COPYONLY)
+
+add_executable(shakedown-direct direct.c)
+target_link_libraries(shakedown-direct PRIVATE shakedown-inference)
+
+find_package(CURL 7.61 QUIET)
+if(CURL_FOUND)
+  add_executable(shakedown-service service.c endpoint.c load.c prompts.c reply.c server.c)
+  target_link_libraries(shakedown-service PRIVATE shakedown-inference CURL::libcurl)
+else()
+  message(STATUS "libcurl's headers are missing, so the entries of inference services will not run")
+endif()
