@@ -36,6 +36,7 @@ local template = require("generators.template")
 ---@field waivers? Waiver[]
 ---@field output? string the folder that its input asks for
 ---@field result? string its file in the output folder, if not the usual one
+---@field log? string the name of its log, likewise
 
 local expand = {}
 

@@ -192,6 +192,23 @@ local function execute(entry, result, command)
   return outcome.output
 end
 
+---A log with a name of its own is read by that name, so it is always there, and ends with the verdict.
+---@param entry StoredEntry
+---@param result Result
+---@param output string
+local function keep_log(entry, result, output)
+  local log = entry.log and paths.folder(entry.path) .. "/" .. entry.log or entry.path:gsub("json$", "log")
+  if entry.log then
+    output = ("%s%s%s\n"):format(output, result.status, result.status ~= "passed" and ": " .. result.error_msg or "")
+  end
+  if output == "" then
+    os.remove(log)
+  else
+    paths.write(log, output)
+    result.log = paths.name(log)
+  end
+end
+
 ---@param entry StoredEntry
 ---@param run Run
 ---@return Result result, string output
@@ -212,13 +229,7 @@ function supervise.entry(entry, run)
   end
   judge.waivers(result, entry.waivers or {}, os.date("%Y-%m-%d") --[[@as string]])
 
-  local log = entry.path:gsub("json$", "log")
-  if output == "" then
-    os.remove(log)
-  else
-    paths.write(log, output)
-    result.log = paths.name(log)
-  end
+  keep_log(entry, result, output)
   results.write(entry.path, result)
   return result, output
 end

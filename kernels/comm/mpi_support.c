@@ -33,26 +33,33 @@ static char *field(const char *text, const char *name)
     return sd_format("%.*s", (int)strcspn(start, "\n"), start);
 }
 
-void sd_mpi_describe(sd_test *test)
+char *sd_mpi_name(void)
 {
     char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length = 0;
     MPI_Get_library_version(text, &length);
     sd_auto char *version = field(text, "MPICH Version:"), *device = field(text, "MPICH Device:");
-    sd_auto char *name = *version ? sd_format("MPICH %s (%s)", version, device)
-                                  : sd_format("%.*s", (int)strcspn(text, ",\n"), text);
+    return *version ? sd_format("MPICH %s (%s)", version, device)
+                    : sd_format("%.*s", (int)strcspn(text, ",\n"), text);
+}
+
+void sd_mpi_describe(sd_test *test)
+{
+    sd_auto char *name = sd_mpi_name();
     sd_environment(test, "mpi", name);
 }
 
-void sd_mpi_start(void)
+bool sd_mpi_start(unsigned threads)
 {
     /* Hydra says how many ranks this host has. Open MPI yields by itself. */
     const char *neighbors = getenv("MPI_LOCALNRANKS");
     cpu_set_t processors;
     crowded = neighbors && sched_getaffinity(0, sizeof processors, &processors) == 0 &&
-              strtol(neighbors, NULL, 10) > CPU_COUNT(&processors);
-    MPI_Init(NULL, NULL);
+              strtol(neighbors, NULL, 10) * threads > CPU_COUNT(&processors);
+    int wanted = threads > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, granted = MPI_THREAD_SINGLE;
+    MPI_Init_thread(NULL, NULL, wanted, &granted);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    return granted >= wanted;
 }
 
 int sd_mpi_wait(MPI_Request *request)

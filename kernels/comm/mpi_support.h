@@ -6,12 +6,15 @@
 
 #include <mpi.h>
 
-/* Sets the result's `environment.mpi`, as in "MPICH 4.0.2 (ch4:ucx)". It needs no MPI_Init. */
+/* As in "MPICH 4.0.2 (ch4:ucx)". It needs no MPI_Init. */
+char *sd_mpi_name(void);
+
+/* Makes that the result's `environment.mpi`. */
 void sd_mpi_describe(sd_test *test);
 
-/* MPI_Init. If this host has more ranks than processors, a rank that waits lets the others run from then on.
- */
-void sd_mpi_start(void);
+/* MPI_Init, for so many threads in each rank; false if the library allows only one. If this host has more of
+ * them than processors, one that waits lets the others run from then on. */
+bool sd_mpi_start(unsigned threads);
 
 /* MPI_Wait, which lets them run with any library. */
 int sd_mpi_wait(MPI_Request *request);

@@ -84,7 +84,7 @@ team team_join(sd_test *test)
     team self = {.own_transport = &transport};
     own_test = test;
     sd_mpi_describe(test);
-    sd_mpi_start();
+    sd_mpi_start(1);
     MPI_Comm_rank(MPI_COMM_WORLD, &self.process);
     MPI_Comm_size(MPI_COMM_WORLD, &self.processes);
     if ((size_t)self.processes != sd_config_size(test, "processes"))

@@ -1,10 +1,9 @@
+#include "alarm.h"
 #include "evidence.h"
 #include "protocol.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 /* MPI_Init and MPI_Finalize may take so many times as long as a case. */
@@ -12,7 +11,6 @@ enum { SLOW_START = 12, SLOW_END = 2 };
 
 static volatile long current_case = -1;
 static volatile int own_rank = -1;
-static volatile double patience;
 
 static void say(const char *kind, long first, size_t second, const char *text)
 {
@@ -33,26 +31,9 @@ static _Noreturn void give_up(const char *kind, sd_code code, const char *text)
     _exit(EXIT_FAILURE);
 }
 
-/* NOLINTBEGIN(bugprone-signal-handler): formatting takes no lock and no memory, and the process ends. */
-static void on_signal(int number)
+static void on_signal(bool hangs, const char *text)
 {
-    char text[128];
-    if (number == SIGALRM)
-        snprintf(text, sizeof text, "hang: still waiting after %g s", patience);
-    else
-        snprintf(text, sizeof text, "crash: signal %d (%s)", number, strsignal(number));
-    give_up(number == SIGALRM ? "hang" : "crash", number == SIGALRM ? SD_TIMEOUT : SD_GENERIC_ERROR, text);
-}
-/* NOLINTEND(bugprone-signal-handler) */
-
-/* These also replace UCX's handlers, which take seconds to print a backtrace. */
-static void catch_signals(void)
-{
-    static char stack[1 << 16];
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-    static const int numbers[] = {SIGALRM, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        sigaction(numbers[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
+    give_up(hangs ? "hang" : "crash", hangs ? SD_TIMEOUT : SD_GENERIC_ERROR, text);
 }
 
 /* After a failed assertion MPICH has the launcher end the job, and the lines that name the case may be lost.
@@ -74,10 +55,8 @@ static void catch_assertions(void)
 
 static void begin(long index, double seconds)
 {
-    current_case = index, patience = seconds;
-    long microseconds = (long)(seconds * 1e6);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
-              NULL);
+    current_case = index;
+    sd_set_alarm(seconds);
     if (own_rank == 0)
         say("at", 0, 0, "");
 }
@@ -120,10 +99,10 @@ void run_rank(sd_test *test, const test_plan *plan)
 {
     double seconds = sd_config_number(test, "hang_timeout");
     long first = (long)sd_config_count(test, "first_case"), last = (long)sd_config_count(test, "last_case");
-    catch_signals();
+    sd_catch_hangs_and_crashes(on_signal);
     begin(-1, SLOW_START * seconds);
-    sd_mpi_start();
-    catch_signals();
+    sd_mpi_start(1);
+    sd_catch_hangs_and_crashes(on_signal);
     catch_assertions();
     check_size(plan);
     create_types();

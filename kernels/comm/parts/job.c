@@ -10,7 +10,7 @@ bool sd_is_rank(sd_test *test)
     return json_is_true(sd_config_optional(test, "is_rank"));
 }
 
-sd_outcome sd_run_job(sd_test *test, const char *program, json_t *more, json_t *more_variables)
+sd_outcome sd_run_ranks(sd_test *test, sd_command command, json_t *more_variables)
 {
     json_auto_t *arguments = json_copy(sd_config_strings(test, "launcher")), *variables = json_object();
     json_object_update(variables, more_variables);
@@ -20,18 +20,11 @@ sd_outcome sd_run_job(sd_test *test, const char *program, json_t *more, json_t *
     json_t *value;
     json_object_foreach (variables, name, value)
         json_array_append_new(arguments, json_sprintf("%s=%s", name, json_string_value(value)));
-
-    json_auto_t *config = sd_config_copy(test);
-    json_object_del(config, "launcher");
-    json_object_set_new(config, "is_rank", json_true());
-    json_object_update(config, more);
-    sd_auto char *text = json_dumps(config, JSON_COMPACT);
-    json_array_append_new(arguments, json_string(program));
-    json_array_append_new(arguments, json_string(text));
+    json_array_extend(arguments, (json_t *)command.arguments);
 
     sd_catch_interrupts();
-    sd_outcome outcome =
-        sd_run(&(sd_command){.arguments = arguments, .reply_limit = REPLY_LIMIT, .grace = 1});
+    command.arguments = arguments, command.grace = 1;
+    sd_outcome outcome = sd_run(&command);
     fwrite(outcome.output.text, 1, outcome.output.length, stderr);
     if (outcome.ending == SD_NOT_STARTED) {
         sd_not_run(test, "%s %s", json_string_value(json_array_get(arguments, 0)), outcome.description);
@@ -40,6 +33,17 @@ sd_outcome sd_run_job(sd_test *test, const char *program, json_t *more, json_t *
     if (sd_interrupted())
         sd_abort(test, SD_SYSTEM_ERROR, "the job %s", outcome.description);
     return outcome;
+}
+
+sd_outcome sd_run_job(sd_test *test, const char *program, json_t *more, json_t *more_variables)
+{
+    json_auto_t *config = sd_config_copy(test);
+    json_object_del(config, "launcher");
+    json_object_set_new(config, "is_rank", json_true());
+    json_object_update(config, more);
+    sd_auto char *text = json_dumps(config, JSON_COMPACT);
+    json_auto_t *words = json_pack("[ss]", program, text);
+    return sd_run_ranks(test, (sd_command){.arguments = words, .reply_limit = REPLY_LIMIT}, more_variables);
 }
 
 char *sd_job_complaint(const sd_outcome *outcome)

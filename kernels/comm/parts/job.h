@@ -5,8 +5,11 @@
 #include "process.h"
 #include "shakedown.h"
 
-/* Runs the config's `launcher` on `program`, which gets the config with `more` and without `launcher`.
- * The config's `variables` and `more_variables` reach every rank, on any host. Standard output goes to
+/* Runs the config's `launcher` on a command. The config's `variables` and `more_variables` reach every rank,
+ * on any host. */
+sd_outcome sd_run_ranks(sd_test *test, sd_command command, json_t *more_variables);
+
+/* The same for `program`, which gets the config with `more` and without `launcher`. Standard output goes to
  * `reply`. */
 sd_outcome sd_run_job(sd_test *test, const char *program, json_t *more, json_t *more_variables);
 

@@ -1,0 +1,16 @@
+/* comm.shmem.*: one program is both the entry's driver and the PEs that it starts. */
+#include "job.h"
+#include "samples.h"
+#include "session.h"
+
+int main(int argc, char **argv)
+{
+    sd_test *test = sd_begin(argc, argv);
+    if (sd_is_rank(test))
+        sh_run_rank(test);
+    if (sd_config_optional(test, "tester"))
+        sh_launch_tester(test);
+    else
+        sh_launch_ranks(test);
+    return sd_end(test);
+}

@@ -1,0 +1,213 @@
+/* One PE: it goes through every size, variant and origin. */
+#include "device.h"
+#include "protocol.h"
+#include "session.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    SLOW_START = 12, /* starting, joining and ending may take so many times as long as a round */
+    NARROWEST_WAVE = 32,
+    HEAVY_BYTES = 4 << 20,
+    HEAVY_CALLS = 16384,
+    HEAVY_SHARE = 10, /* of the iterations, for rounds past either of those */
+    ALIGNMENT = 4096,
+};
+
+/* A round is no hang while it goes at least this fast. */
+static const double SLOWEST_BYTES = 20e6, SLOWEST_CALLS = 5e3;
+
+const char *const sh_type_names[] = {"char", "short", "int", "long", "long long", "float", "double"};
+
+static const sh_family *family_of(sh_operation operation)
+{
+    return operation <= SH_POINTER        ? &sh_transfers
+           : operation <= SH_SIGNAL_FETCH ? &sh_signals
+           : operation <= SH_XOR          ? &sh_atomics
+           : operation <= SH_REDUCE       ? &sh_collectives
+                                          : &sh_meetings;
+}
+
+static sh_work read_work(sd_test *test)
+{
+    static const char *const operations[] = {
+        "put",        "get",          "p",           "g",        "pointer",
+        "put_signal", "signal_fetch", "fetch",       "set",      "compare_swap",
+        "retry_swap", "add",          "inc",         "and",      "or",
+        "xor",        "broadcast",    "fcollect",    "collect",  "alltoall",
+        "alltoalls",  "reduce",       "barrier_all", "sync_all", "team_barrier",
+        "team_sync",  "ping_pong",    "ping_all",    NULL};
+    static const char *const scopes[] = {"thread", "wave", "workgroup", NULL};
+    return (sh_work){.operation = (sh_operation)sd_config_choice(test, "operation", operations),
+                     .scope = (sh_scope)sd_config_choice(test, "scope", scopes),
+                     .blocking = sd_config_flag(test, "blocking"),
+                     .scattered = sd_config_flag(test, "scattered"),
+                     .workgroups = (unsigned)sd_config_size(test, "workgroups"),
+                     .threads = (unsigned)sd_config_size(test, "threads"),
+                     .steps = sd_config_count(test, "steps"),
+                     .contexts = sd_config_size(test, "contexts_each"),
+                     .members = (int)sd_config_size(test, "ranks")};
+}
+
+static size_t count_actors(const sh_work *work, unsigned wave)
+{
+    unsigned lanes = work->scope == SH_THREAD ? 1 : work->scope == SH_WAVE ? wave : work->threads;
+    return (size_t)work->workgroups * ((work->threads + lanes - 1) / lanes);
+}
+
+static size_t size_at(sd_test *test, size_t index)
+{
+    return (size_t)json_integer_value(json_array_get(sd_config_optional(test, "sizes"), index));
+}
+
+/* The most that any round uses of each area on any PE. Returns their sum. */
+static size_t measure_areas(sd_test *test, sh_work work, size_t *room)
+{
+    const sh_family *family = family_of(work.operation);
+    work.actors = count_actors(&work, NARROWEST_WAVE), work.me = 1;
+    for (size_t index = 0; (work.bytes = size_at(test, index)); index++) {
+        for (size_t variant = 0; variant < family->variants(&work); variant++) {
+            sh_round round = {.variant = variant, .work = work};
+            family->lay_out(&round);
+            for (int area = 0; area < SH_AREAS; area++)
+                if (round.bytes[area] >= room[area])
+                    room[area] = (round.bytes[area] / ALIGNMENT + 1) * ALIGNMENT;
+        }
+    }
+    return room[SH_SOURCE] + room[SH_DESTINATION] + room[SH_SNAPSHOT] + room[SH_SIGNALS];
+}
+
+static void start(sh_session *session, const sh_work *work)
+{
+    sd_test *test = session->test;
+    size_t room[SH_AREAS] = {0}, total = measure_areas(test, *work, room), largest = 0;
+    double neighbors = sd_config_optional(test, "hostfile") ? 1 : work->members,
+           free_bytes = sd_host_free_memory();
+    if (1.5 * (double)total * neighbors > free_bytes)
+        sh_give_up(SH_BAD_CONFIG, "each PE needs a heap of %.3g GB, and the host has %.3g GB free",
+                   (double)total / 1e9, free_bytes / 1e9);
+    void *module = dlopen(sd_config_string(test, "module"), RTLD_NOW | RTLD_GLOBAL);
+    session->backend = module ? dlsym(module, "sh_module") : NULL;
+    if (!session->backend)
+        sh_give_up(SH_MISSING, "%s", dlerror());
+
+    sh_world *world = &session->world;
+    session->backend->start(
+        &(sh_request){work->operation, total, (unsigned)sd_config_size(test, "real_threads"), sh_give_up},
+        world);
+    sh_catch_signals();
+    if (world->count != work->members)
+        sh_give_up(SH_ERROR,
+                   "expected a world of %d PEs, found %d; does the launcher belong to this library?",
+                   work->members, world->count);
+    if (work->threads > world->most_threads)
+        sh_give_up(SH_BAD_CONFIG, "threads: expected at most %u in a workgroup, found %u",
+                   world->most_threads, work->threads);
+    if (!world->heap)
+        sh_give_up(SH_ERROR, "%zu bytes of the symmetric heap could not be had", total);
+    sh_say("library %s", world->library);
+
+    unsigned char *next = world->heap;
+    for (int area = 0; area < SH_AREAS; next += room[area++]) {
+        session->shared[area] = next;
+        session->view[area] = world->on_host ? next : sd_allocated(malloc(room[area]));
+        largest = room[area] > largest ? room[area] : largest;
+    }
+    session->expected = sd_allocated(malloc(largest));
+}
+
+static void copy_areas(const sh_session *session, unsigned char *const *to, unsigned char *const *from,
+                       int first)
+{
+    for (int area = first; area < SH_AREAS && !session->world.on_host; area++)
+        session->backend->copy(to[area], from[area], session->round.bytes[area]);
+}
+
+static void play(sh_session *session, const sh_family *family)
+{
+    sh_round *round = &session->round;
+    sh_work *work = &round->work;
+    work->source = session->shared[SH_SOURCE], work->destination = session->shared[SH_DESTINATION];
+    work->snapshot = session->shared[SH_SNAPSHOT], work->signals = (uint64_t *)session->shared[SH_SIGNALS];
+    for (int area = SH_DESTINATION; area < SH_AREAS; area++)
+        memset(session->view[area], SH_GUARD, round->bytes[area]);
+    if (family->fill)
+        family->fill(session);
+    copy_areas(session, session->shared, session->view, SH_SOURCE);
+
+    session->backend->barrier();
+    double seconds = session->backend->run(work);
+    if (family->gather)
+        family->gather(session);
+    session->backend->barrier();
+
+    copy_areas(session, session->view, session->shared, SH_DESTINATION);
+    family->verify(session);
+    size_t together = work->actors < session->world.side_by_side ? work->actors : session->world.side_by_side;
+    if (!round->warm_up && work->me == work->origin)
+        sh_say("time %zu %zu %zu %.6g", work->bytes, round->messages, together, seconds);
+}
+
+static double calls_in(const sh_round *round)
+{
+    bool by_element = round->work.operation == SH_P || round->work.operation == SH_G;
+    return (double)round->messages * (by_element ? (double)round->work.bytes : 1);
+}
+
+/* Every member is the origin at least once in each variant. The first pass warms up. */
+static void sweep_size(sh_session *session, const sh_work *work, bool timed)
+{
+    const sh_family *family = family_of(work->operation);
+    size_t iterations = timed ? sd_config_size(session->test, "iterations") : 0, passes = 1, number = 0;
+    char team[48] = "";
+    if (!timed)
+        snprintf(team, sizeof team, ", in the team from PE 1");
+    for (size_t pass = 0; pass < passes || pass < (size_t)work->members; pass++) {
+        for (size_t variant = 0; variant < family->variants(work); variant++) {
+            sh_round *round = &session->round;
+            *round = (sh_round){.variant = variant, .warm_up = !pass || !timed, .work = *work};
+            round->work.origin = (int)(pass % (size_t)work->members);
+            round->work.seed = sh_mix(sh_mix(work->bytes, (uint64_t)work->members), ++number);
+            family->lay_out(round);
+
+            double bytes = (double)round->bytes[SH_DESTINATION], calls = calls_in(round);
+            bool heavy = bytes > HEAVY_BYTES || calls > HEAVY_CALLS;
+            passes = 1 + (heavy ? (iterations + HEAVY_SHARE - 1) / HEAVY_SHARE : iterations);
+            sh_enter(sd_config_number(session->test, "hang_timeout") + bytes / SLOWEST_BYTES +
+                         calls / SLOWEST_CALLS,
+                     "size %zu, round %zu%s%s%s: PE %d", round->work.bytes, number,
+                     *round->detail ? ", " : "", round->detail, team, session->world.me);
+            play(session, family);
+        }
+    }
+}
+
+/* With three PEs or more, a test of teams also runs in one whose numbers differ from the world's. */
+void sh_run_rank(sd_test *test)
+{
+    sh_session session = {.test = test};
+    sh_work work = read_work(test);
+    double slow = SLOW_START * sd_config_number(test, "hang_timeout");
+    sh_catch_signals();
+    sh_enter(slow, "while starting");
+    start(&session, &work);
+    work.actors = count_actors(&work, session.world.wave);
+
+    sh_groups groups = {0, sd_config_count(test, "teams"), sd_config_size(test, "contexts")};
+    for (; groups.first < (groups.teams && session.world.count > 2 ? 2 : 1); groups.first++) {
+        sh_enter(slow, "while making %zu teams and %zu contexts: PE %d", groups.teams, groups.contexts,
+                 session.world.me);
+        session.backend->join(&groups);
+        work.me = session.world.me - groups.first, work.members = session.world.count - groups.first;
+        for (size_t index = 0; (work.bytes = size_at(test, index)); index++)
+            sweep_size(&session, &work, !groups.first);
+        sh_enter(slow, "while ending: PE %d", session.world.me);
+        session.backend->barrier();
+        session.backend->leave();
+    }
+    session.backend->finish();
+    sh_say("done %d %zu", session.world.me, session.checked);
+    exit(EXIT_SUCCESS);
+}
