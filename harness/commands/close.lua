@@ -1,4 +1,6 @@
+local cdash = require("ctest.cdash")
 local host = require("host")
+local problem = require("generators.problem")
 local results = require("harness.entry.results")
 local runs = require("harness.entry.runs")
 local store = require("harness.entry.store")
@@ -11,10 +13,13 @@ return {
   help = "Print the summary of the run that has just ended. CTest calls this.",
   least = 1,
   most = 1,
-  main = function(operands)
+  options = { { name = "dashboard", help = "it is the dashboard script that asks" } },
+  main = function(operands, options)
     local run = runs.current(operands[1])
-    if not run then -- CTest only listed the entries
-      return 0
+    if options.dashboard and not run then
+      problem.raise(operands[1], "no run of these entries has begun")
+    elseif not run or cdash.is_dashboard(run) and not options.dashboard then
+      return 0 -- CTest only listed the entries, or would hide the summary
     end
     local header, list, started = store.header(operands[1]), {}, runs.started(run)
     for _, path in ipairs(started) do
@@ -22,6 +27,9 @@ return {
       list[#list + 1] = result and result.run == run.id and result or nil
     end
     host.remove(run.folder)
+    if header.guest and not started[1] and not options.dashboard then -- the other project's own tests were selected
+      return 0
+    end
 
     local outcome = tally.of(list, { strict = header.strict, bare = true })
     if #list < #started then

@@ -1,3 +1,4 @@
+local cdash = require("ctest.cdash")
 local host = require("host")
 local paths = require("harness.paths")
 local runs = require("harness.entry.runs")
@@ -8,23 +9,25 @@ local exit_statuses = { passed = 0, failed = 1, waived = 77, not_run = 77, xfail
 
 ---@param result Result
 ---@param output string
-local function show(result, output)
-  io.stdout:write(output, output:find("[^\n]", -1) and "\n" or "", result.status, ": ", result.entry, "\n")
+---@return string
+local function describe(result, output)
+  local lines = { ("%s%s%s: %s"):format(output, output:find("[^\n]", -1) and "\n" or "", result.status, result.entry) }
   for _, metric in ipairs(result.metrics) do
     if type(metric.value) ~= "table" then
-      io.stdout:write(("  %s = %s %s\n"):format(metric.name, metric.value, metric.unit))
+      lines[#lines + 1] = ("  %s = %s %s"):format(metric.name, metric.value, metric.unit)
     end
   end
   if result.status ~= "passed" then
-    io.stdout:write(table.concat(result.status == "failed" and result.failures or { result.error_msg }, "\n"), "\n")
+    lines[#lines + 1] = table.concat(result.status == "failed" and result.failures or { result.error_msg }, "\n")
   end
   if
     result.status == "failed"
     and result.reproduce
     and not tostring(result.error_msg):find(result.reproduce, 1, true)
   then
-    io.stdout:write("To reproduce: ", result.reproduce, "\n")
+    lines[#lines + 1] = "To reproduce: " .. result.reproduce
   end
+  return table.concat(lines, "\n") .. "\n"
 end
 
 ---@type Subcommand
@@ -42,7 +45,11 @@ return {
     run = run or { id = runs.new_id(), machine = require("harness.entry.machine").survey(header.platforms) }
 
     local result, output = supervise.entry(entry, run)
-    show(result, output)
-    return header.strict and result.status == "not_run" and 1 or exit_statuses[result.status]
+    local status = header.strict and result.status == "not_run" and 1 or exit_statuses[result.status]
+    if cdash.is_dashboard(run) then
+      io.stdout:write(cdash.tags(result, status == 1 and entry.path or nil))
+    end
+    io.stdout:write(cdash.inert(describe(result, output)))
+    return status
   end,
 }
