@@ -41,6 +41,7 @@ local function definition_of(entry)
     folder = entry.directory,
     extract = entry.extract and tables.merge(entry.extract),
     input = entry.input,
+    nodes = entry.nodes,
     members = members,
   }
 end
@@ -67,10 +68,10 @@ end
 
 ---Collects entries, merging identical ones.
 ---@param entries Entry[]
----@return fun(entry: Entry, place: string)
+---@return fun(entry: Entry, place: string, closes?: boolean)
 local function collector(entries)
   local by_name, places, by_file = {}, {}, {}
-  return function(entry, place)
+  return function(entry, place, closes)
     local name = entry.entry
     local earlier = by_name[name]
     if earlier then
@@ -96,8 +97,8 @@ local function collector(entries)
       by_file[entry.result] = place
     end
     for index, member in ipairs(entry.members or {}) do
-      entry.members[index] = by_name[member.entry]
-      entry.members[index].feeds = name
+      local kept = by_name[member.entry]
+      entry.members[index], kept.feeds = kept, closes and kept.feeds or name
     end
     entries[#entries + 1], by_name[name], places[name] = entry, entry, place
   end
@@ -137,9 +138,25 @@ local function refuse_too_many(suites)
   return true
 end
 
+---A summary speaks for its own entries, so a closing one sees it and not them.
+---@param entries Entry[]
+---@return Entry[]
+local function not_spoken_for(entries)
+  local spoken_for, list = {}, {}
+  for _, entry in ipairs(entries) do
+    for _, member in ipairs(entry.members or {}) do
+      spoken_for[member.entry] = true
+    end
+  end
+  for _, entry in ipairs(entries) do
+    list[#list + 1] = not spoken_for[entry.entry] and entry or nil
+  end
+  return list
+end
+
 ---@param suite Suite
 ---@param request Request
----@param add fun(entry: Entry, place: string)
+---@param add fun(entry: Entry, place: string, closes?: boolean)
 ---@param spellings table<string, string> each testcase as it was first written
 local function expand_suite(suite, request, add, spellings)
   local closes, earlier, seen = false, {}, {}
@@ -158,13 +175,14 @@ local function expand_suite(suite, request, add, spellings)
     if suite.platforms and not suite.platforms[platform.name] then
       request.warn(("%s: left out, since the suite is not for the platform %s"):format(case.place, platform.name))
     else
+      local is_closing = case.definition and case.definition.closes
       expand.case(suite, case, platform, function(entry)
         if closes and not seen[entry.entry] then
           entry.after = entry.after or earlier[1] and earlier[#earlier].entry
-          entry.members = case.definition and case.definition.closes and tables.join(earlier) or entry.members
+          entry.members = is_closing and not_spoken_for(earlier) or entry.members
           earlier[#earlier + 1], seen[entry.entry] = entry, true
         end
-        add(entry, case.place)
+        add(entry, case.place, is_closing)
       end)
     end
   end
