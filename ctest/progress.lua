@@ -15,9 +15,10 @@ end
 
 ---@param total integer
 ---@param verbose? boolean pass on all that CTest says
+---@param whole? integer the entries of the whole plan, if these are a part
 ---@return fun(shard: StoredEntry[]): fun(line: string?)
-function progress.watcher(total, verbose)
-  local done, spoke = 0, host.seconds()
+function progress.watcher(total, verbose, whole)
+  local done, spoke, every = 0, host.seconds(), (whole or total) <= EVERY_ENTRY_UP_TO
   local counter = ("[%%%dd/%d] "):format(#tostring(total), total)
 
   local function report(text)
@@ -51,9 +52,8 @@ function progress.watcher(total, verbose)
         running[started] = host.seconds()
       elseif finished then
         done, running[finished] = done + 1, nil
-        local result = (total <= EVERY_ENTRY_UP_TO or (line or ""):find("***", 1, true))
-          and results.read(finished.path)
-        if result and (total <= EVERY_ENTRY_UP_TO or result.status == "failed") then
+        local result = (every or (line or ""):find("***", 1, true)) and results.read(finished.path)
+        if result and (every or result.status == "failed") then
           report(("%-7s  %s (%.2f s)"):format(terminal.words[result.status], result.entry, result.duration))
         end
       end

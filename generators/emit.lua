@@ -6,7 +6,8 @@ local emit = {}
 
 local SKIP_STATUS = 77
 local TIMEOUT_MARGIN = 30 -- CTest's own timeout cannot be caught, so `exec` has to act first
-local SHARD_SIZE = 250
+
+emit.SHARD_SIZE = 250
 
 local escapes = { ["\\"] = "\\\\", ['"'] = '\\"', ["$"] = "\\$", ["\n"] = "\\n", ["\r"] = "\\r" }
 
@@ -65,19 +66,52 @@ function emit.tests(entries, target)
   return table.concat(lines)
 end
 
----Splits a plan so that CTest's cost an entry stays flat. Entries that wait for each other stay together.
----@param entries Entry[]
----@return Entry[][]
-function emit.shards(entries)
-  local shards, homes = { {} }, {}
-  for _, entry in ipairs(entries) do
-    local shard = homes[entry.feeds or entry.entry] or homes[entry.after]
-    if not shard then
-      shards[#shards + 1] = #shards[#shards] >= SHARD_SIZE and {} or nil
-      shard = shards[#shards]
+---The sets of entries that wait for each other, and so need one CTest. Each keeps the plan's order.
+---@generic E: Entry
+---@param entries E[]
+---@return E[][]
+function emit.groups(entries)
+  local leaders = {}
+  local function leader(name)
+    while leaders[name] do
+      leaders[name] = leaders[leaders[name]] or leaders[name]
+      name = leaders[name]
     end
-    shard[#shard + 1] = entry
-    homes[entry.entry], homes[entry.feeds or entry.entry] = shard, shard
+    return name
+  end
+  local function join(entry, other)
+    local own, theirs = leader(entry.entry), other and leader(other)
+    leaders[own] = theirs ~= own and theirs or nil
+  end
+  for _, entry in ipairs(entries) do
+    join(entry, entry.after)
+    join(entry, entry.feeds)
+    for _, member in ipairs(entry.members or {}) do
+      join(entry, member.entry)
+    end
+  end
+
+  local groups, by_leader = {}, {}
+  for _, entry in ipairs(entries) do
+    local name = leader(entry.entry)
+    if not by_leader[name] then
+      by_leader[name] = {}
+      groups[#groups + 1] = by_leader[name]
+    end
+    table.insert(by_leader[name], entry)
+  end
+  return groups
+end
+
+---Splits a plan so that CTest's cost an entry stays flat.
+---@generic E: Entry
+---@param entries E[]
+---@return E[][]
+function emit.shards(entries)
+  local shards = {}
+  for _, group in ipairs(emit.groups(entries)) do
+    shards[#shards + 1] = (not shards[1] or #shards[#shards] >= emit.SHARD_SIZE) and {} or nil
+    table.move(group, 1, #group, #shards[#shards] + 1, shards[#shards])
   end
   return shards
 end

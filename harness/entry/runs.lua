@@ -33,13 +33,25 @@ local function resources(machine)
   return host.encode({ version = { major = 1, minor = 0 }, ["local"] = { { gpus = gpus } } })
 end
 
+---@param plan string
+---@param stamp string
+---@return string
+function runs.folder(plan, stamp)
+  return plan .. "/runs/" .. stamp
+end
+
 ---@param plan string the plan's folder
 ---@param header Header
 ---@param id string
 ---@param prefilled? boolean
+---@param share? { stamp: string, facts: table<string, string> } of one of the machines that share the run
 ---@return Run
-function runs.begin(plan, header, id, prefilled)
-  local folder, machine = plan .. "/runs/" .. id, require("harness.entry.machine").survey(header.platforms)
+function runs.begin(plan, header, id, prefilled, share)
+  local folder = runs.folder(plan, share and share.stamp or id)
+  local machine = require("harness.entry.machine").survey(header.platforms)
+  for key, value in pairs(share and share.facts or {}) do
+    machine.environment[key] = value
+  end
   local run = { id = id, folder = folder, machine = machine, prefilled = prefilled }
   paths.write(folder .. "/run.json", host.encode(run))
   paths.write(folder .. "/resources.json", resources(machine))
@@ -50,8 +62,8 @@ end
 ---@param plan string
 ---@return Run?
 function runs.current(plan)
-  local id = os.getenv(runs.VARIABLE) or ""
-  return id ~= "" and paths.read_json(("%s/runs/%s/run.json"):format(plan, id)) or nil
+  local stamp = os.getenv(runs.VARIABLE) or ""
+  return stamp ~= "" and paths.read_json(runs.folder(plan, stamp) .. "/run.json") or nil
 end
 
 ---@param run Run

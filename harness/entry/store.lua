@@ -8,13 +8,14 @@ local problem = require("generators.problem")
 ---@field strict boolean
 ---@field platforms table<string, Platform>
 ---@field buckets integer
+---@field guest? boolean the entries sit beside another project's tests
 
 ---An Entry as stored: what it shares with others is in the header.
 ---@class StoredEntry: Entry
 ---@field fingerprint string
 ---@field path string its result file
 ---@field output string
----@field members? { path: string, fingerprint: string }[]
+---@field members? { entry: string, path: string, fingerprint: string }[]
 
 local store = {}
 
@@ -34,6 +35,7 @@ function store.complete(entry, output_of)
   local names, plan, tables = require("generators.names"), require("generators.plan"), require("generators.tables")
   local function locate(some)
     return {
+      entry = some.entry,
       path = output_of(some) .. "/" .. (some.result or names.result_file(some.entry)),
       fingerprint = plan.fingerprint(some),
     }

@@ -30,6 +30,7 @@ static sd_command read_command(const json_t *fields)
         .timeout = json_number_value(json_object_get(fields, "timeout")),
         .grace = json_number_value(json_object_get(fields, "grace")),
         .reply_limit = (size_t)json_integer_value(json_object_get(fields, "reply_limit")),
+        .despite_interrupts = json_is_true(json_object_get(fields, "despite_interrupts")),
     };
 }
 

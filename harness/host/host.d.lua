@@ -12,6 +12,7 @@ local host = {}
 ---@field timeout? number seconds
 ---@field grace? number seconds from SIGTERM to SIGKILL
 ---@field reply_limit? integer keeps standard output apart, as `reply`, up to this size
+---@field despite_interrupts? boolean it runs to its end, or its timeout, even after SIGINT
 
 ---@class Outcome
 ---@field ending "exited"|"signaled"|"timed_out"|"interrupted"|"not_found"|"not_started"

@@ -1,0 +1,70 @@
+local host = require("host")
+local paths = require("harness.paths")
+local problem = require("generators.problem")
+local results = require("harness.entry.results")
+local runs = require("harness.entry.runs")
+local shards = require("harness.run.shards")
+local store = require("harness.entry.store")
+
+---@class Order what one Slurm job has to do
+---@field plan string
+---@field run string
+---@field stamp string the name of its own folder in the plan
+---@field names string[]
+---@field whole integer
+---@field jobs? integer
+---@field verbose? boolean
+
+local SUSPECT_SECONDS = 3
+
+local job_facts = { slurm_job = "SLURM_JOB_ID", slurm_node = "SLURMD_NODENAME", slurm_nodes = "SLURM_JOB_NODELIST" }
+
+---@param result Result
+---@return number
+local function end_of(result)
+  local year, month, day, hour, min, sec = result.time:match("(%d+)-(%d+)-(%d+) (%d+):(%d+):(%d+)")
+  return os.time({ year = year, month = month, day = day, hour = hour, min = min, sec = sec }) + result.duration
+end
+
+---@type Subcommand
+return {
+  usage = "FILE",
+  help = "Run a share of a plan on this node. Slurm calls this.",
+  least = 1,
+  most = 1,
+  main = function(operands)
+    host.catch_interrupts()
+    local order = problem.check(paths.read_json(operands[1])) --[[@as Order]]
+    local header, entries, facts = store.header(order.plan), {}, {}
+    for index, name in ipairs(order.names) do
+      entries[index] = store.find(order.plan, header, name)
+    end
+    for key, variable in pairs(job_facts) do
+      facts[key] = os.getenv(variable)
+    end
+
+    local run, calm = runs.begin(order.plan, header, order.run, true, { stamp = order.stamp, facts = facts }), os.time()
+    local clean = shards.run(entries, {
+      folder = order.plan,
+      run = run,
+      jobs = order.jobs,
+      verbose = order.verbose,
+      whole = order.whole,
+      watch = function()
+        calm = host.interrupted() and calm or os.time()
+      end,
+    })
+
+    local explained = false
+    for index, result in ipairs(shards.collect(entries, run)) do
+      explained = explained or result.status == "failed" or header.strict and result.status == "not_run"
+      -- Slurm signals all of a job's processes, so a program may die just before its supervisor learns why.
+      local failed = result.status == "failed" or result.status == "xfail"
+      if host.interrupted() and failed and end_of(result) >= calm - SUSPECT_SECONDS then
+        result.status, result.unfinished = "failed", true
+        results.write(entries[index].path, result)
+      end
+    end
+    return (clean or explained) and not host.interrupted() and 0 or 1 -- the verdict travels in the results
+  end,
+}

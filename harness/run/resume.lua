@@ -1,0 +1,100 @@
+-- `--resume` and `--rerun-failed`: which run goes on, and which of its results stand.
+local judge = require("harness.entry.judge")
+local results = require("harness.entry.results")
+local tables = require("generators.tables")
+
+---@class Continuation
+---@field failed? boolean run the failed entries again, too
+---@field is_here fun(result: Result): boolean whether it is of the machine that will run the rest
+
+local resume = {}
+
+---Trying one entry in between must not lose a sweep, so the run with the most results goes on, not the latest.
+---@param stored table<string, Result>
+---@param unfinished_first boolean
+---@return string? id
+local function choose_run(stored, unfinished_first)
+  local counts, unfinished, any = {}, {}, false
+  for _, result in pairs(stored) do
+    counts[result.run] = (counts[result.run] or 0) + 1
+    if unfinished_first and result.unfinished then
+      unfinished[result.run], any = true, true
+    end
+  end
+  local chosen
+  for id, count in tables.sorted(counts) do
+    if (unfinished[id] or not any) and count >= (counts[chosen] or 0) then
+      chosen = id
+    end
+  end
+  return chosen
+end
+
+---Waivers are no part of a fingerprint, and may have been edited or have expired.
+---@param result Result
+---@param entry StoredEntry
+---@return boolean
+local function is_still_waived(result, entry)
+  local again = tables.merge(result, { status = "failed", waivers = {} })
+  judge.waivers(again, entry.waivers or {}, os.date("%Y-%m-%d") --[[@as string]])
+  return again.status == "xfail"
+end
+
+---What was `not_run` is always tried again: what it lacked may be there now.
+---@param result Result
+---@param entry StoredEntry
+---@param how Continuation
+---@return boolean
+local function is_settled(result, entry, how)
+  if result.unfinished or result.fingerprint ~= entry.fingerprint or result.feeds ~= entry.feeds then
+    return false
+  elseif result.status == "xfail" then
+    return is_still_waived(result, entry)
+  end
+  return result.status == "passed" or result.status == "waived" or result.status == "failed" and not how.failed
+end
+
+---The entries that a summary of one whole machine speaks for, itself included.
+---@param entries StoredEntry[]
+---@return table<string, true>
+local function of_one_machine(entries)
+  local names = {}
+  for index = #entries, 1, -1 do -- a summary follows its entries
+    local entry = entries[index]
+    if entry.members and (entry.needs.machine or names[entry.entry]) then
+      names[entry.entry] = true
+      for _, member in ipairs(entry.members) do
+        names[member.entry] = true
+      end
+    end
+  end
+  return names
+end
+
+---@param entries StoredEntry[]
+---@param how Continuation
+---@return StoredEntry[] pending, string? id of the run that goes on, if there is one
+function resume.pending(entries, how)
+  local stored = {}
+  for _, entry in ipairs(entries) do
+    local result = results.read(entry.path)
+    stored[entry.entry] = result and result.entry == entry.entry and type(result.run) == "string" and result or nil
+  end
+
+  local id, bound = choose_run(stored, not how.failed), of_one_machine(entries)
+  local pending, again = {}, {}
+  for _, entry in ipairs(entries) do
+    local result = stored[entry.entry]
+    local stands = result and result.run == id and is_settled(result, entry, how)
+    stands = stands and (not bound[entry.entry] or how.is_here(result))
+    for _, member in ipairs(entry.members or {}) do
+      stands = stands and not again[member.entry]
+    end
+    if not stands then
+      pending[#pending + 1], again[entry.entry] = entry, true
+    end
+  end
+  return pending, id
+end
+
+return resume

@@ -1,0 +1,275 @@
+local support = require("tests.support.init")
+local host = require("host")
+local tables = require("generators.tables")
+local script = support.script
+
+local CONF = os.getenv("SHAKEDOWN_TEST_SLURM")
+
+describe("the shares of a job array", function()
+  it("hold each entry once, evenly, and a summary with its entries", function()
+    math.randomseed(9)
+    for _ = 1, 50 do
+      local entries, count = {}, math.random(600)
+      for index = 1, count do
+        local later = math.random(20) == 1 and tostring(math.random(index, count)) or nil
+        entries[index] = { entry = tostring(index), feeds = later, after = math.random(20) == 1 and "1" or nil }
+      end
+      local largest, wanted = 0, math.random(0, 8)
+      for _, group in ipairs(require("generators.emit").groups(entries)) do
+        largest = math.max(largest, #group)
+      end
+      local shares, homes = require("ctest.slurm.layout").arrays(entries, wanted > 0 and wanted or nil)[1].shares, {}
+      assert(#shares <= (wanted > 0 and wanted or math.ceil(count / 250)))
+      for _, share in ipairs(shares) do
+        assert(share[1] and #share < count / #shares + largest)
+        for _, entry in ipairs(share) do
+          assert(not homes[entry.entry])
+          homes[entry.entry] = share
+        end
+      end
+      for _, entry in ipairs(entries) do
+        local home = assert(homes[entry.entry])
+        assert(home == homes[entry.feeds or entry.entry] and home == homes[entry.after or entry.entry])
+      end
+    end
+  end)
+end)
+
+describe("run --slurm", function()
+  if not CONF then
+    return pending("is not tested, since tests/support/slurm.sh has started no Slurm")
+  end
+
+  local function new_folder(cases, name)
+    local folder = support.folder({ ["s.json"] = { cases = cases } }, name)
+    folder.environment.SLURM_CONF = CONF
+    return folder
+  end
+
+  local function run(folder, status, ...)
+    local text = folder:shakedown(status, "run", "s.json", "--slurm", ...)
+    assert.equal("", (folder:expect(0, "squeue", "--noheader")))
+    return text
+  end
+
+  local function await(folder, condition)
+    folder:expect(0, "timeout", "60", "sh", "-c", ("until %s; do sleep 0.05; done"):format(condition))
+  end
+
+  -- The first entry hangs until the file `go` is there.
+  local hanging = {
+    script("Hang", "[ -e go ] || { echo $$ > child; exec sleep 100; }"),
+    script("Later", "true"),
+  }
+
+  before_each(function()
+    local folder = new_folder({})
+    folder:call("scancel", "--me")
+    folder:call("scontrol", "update", "NodeName=n1", "State=RESUME")
+    folder:call("scontrol", "update", "NodeName=n2", "State=RESUME")
+    await(folder, '[ "$(sinfo -h -p both -o %D%T)" = 2idle ]')
+  end)
+
+  it("shards a plan over a job array, keeps a summary with its entries, and gives one report", function()
+    local folder = new_folder({
+      script("Both", "touch $SLURMD_NODENAME; until [ -e n1 -a -e n2 ]; do sleep 0.05; done", {
+        sweep = { n = { 1, 2 } },
+        timeout = 60,
+      }),
+      script("Odd", '[ "$V" = "a \\"b\\" $" ] && exit 3', { env = { V = 'a "b" $' } }),
+    }, [[ 100%j \x]])
+    folder:write({
+      ["node.json"] = {
+        cases = { script("Check", "true", { sweep = { n = { 1, 2, 3 } } }), { testcase = "acceptance.node.Verdict" } },
+      },
+    })
+    local text = run(folder, 1, "node.json", "--shards", "2")
+    support.contains(text, "Submitted 2 Slurm jobs", "n2: [", "exited with status 3", "ACCEPTED", "6 passed, 1 failed")
+    support.lacks(text, "did not end well")
+    local results = folder:results()
+    local verdict = results["acceptance.node.Verdict"]
+    for name, result in pairs(results) do
+      assert.equal(verdict.run, result.run)
+      assert(not name:find("Check") or result.environment.slurm_job == verdict.environment.slurm_job)
+    end
+  end)
+
+  it("passes on the partition, the account, the time and the rest", function()
+    local folder = new_folder({ script("Ask", "scontrol show job $SLURM_JOB_ID > job") })
+    run(folder, 0, "--partition", "second", "--account", "acme", "--time", "17", "--sbatch=--comment=a b")
+    support.contains(folder:read("job"), "Partition=second", "Account=acme", "TimeLimit=00:17:00", "Comment=a b")
+    assert.equal("n2", folder:results()["site.test.Ask"].environment.slurm_node)
+  end)
+
+  it("refuses what cannot work, and leaves earlier results alone", function()
+    local folder = new_folder({ script("A", "true"), { testcase = "comm.mpi.Bcast" } })
+    folder:shakedown(0, "run", "s.json", "-R", "A$")
+    for message, options in pairs({
+      ["invalid partition"] = { "--partition", "absent" },
+      ["Invalid --time"] = { "--time", "soon" },
+      ["would not run a job of 3 nodes"] = { "--nodes", "3" },
+      ['unknown Slurm node "n3"'] = { "--each-node", "n[1-3]" },
+      ["do not apply"] = { "--each-node", "n1", "--shards", "2" },
+      ["no selected entry has several ranks"] = { "--nodes", "2", "-R", "A$" },
+      ["use --nodes in place of hostfile"] = { "--set", "hostfile=s.json" },
+      ["expected one option"] = { "--sbatch", "job.sh" },
+    }) do
+      support.contains(run(folder, 2, table.unpack(options)), message)
+    end
+    support.contains(folder:shakedown(2, "run", "s.json", "--partition", "both"), "it needs --slurm")
+    assert.same({ ["site.test.A"] = "passed" }, folder:statuses())
+  end)
+
+  it("runs the whole plan on each node, which has to pass by itself", function()
+    local folder = new_folder({ script("A", "[ $SLURMD_NODENAME = n1 -o -e mended ] || exit 77") })
+    support.contains(run(folder, 1, "--each-node", "n[1-2],n1"), "Submitted 2 Slurm jobs", "n2 did not pass")
+    assert.same({ ["site.test.A"] = "passed" }, folder:statuses("output/n1"))
+    assert.same({ ["site.test.A"] = "waived" }, folder:statuses("output/n2"))
+  end)
+
+  it("accepts each node of a fleet, with a report for each", function()
+    local folder = require("tests.support.node").folder({ SLURM_CONF = CONF })
+    folder:write({ ["node.yaml"] = "health:\nreport: {format: json}\n" })
+    folder:shakedown(0, "run", "node.yaml", "--slurm", "--each-node", "n[1-2]")
+    local reports = require("harness.paths").files(folder.path .. "/reports")
+    for index, node in ipairs({ "n1", "n2" }) do
+      local verdict = folder:results("output/" .. node)["acceptance.node.Verdict"]
+      assert.same({ "ACCEPTED", node }, { support.metrics(verdict).verdict, verdict.environment.slurm_node })
+      support.contains(reports[index], verdict.run)
+    end
+  end)
+
+  it("rejects a node without GPUs, and waits for none that is drained", function()
+    local folder = new_folder({})
+    local function check(...)
+      local profile = support.source .. "/suites/profiles/node-check.yaml"
+      local options = { "--each-node", "n1,n2", "--platform", "cuda", "--set", "message_sizes=1K,2K", ... }
+      return folder:shakedown(1, "run", profile, "--slurm", table.unpack(options))
+    end
+    local function verdict(node)
+      return folder:results("output/" .. node)["acceptance.node.Verdict/run_id=node-check"]
+    end
+    folder:expect(0, "scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=bad fan")
+    support.contains(check(), "n1 did not pass", "n2 did not pass")
+    assert.same({ "failed", "not_run" }, { verdict("n1").status, verdict("n2").status })
+    support.contains(verdict("n1").error_msg, "REJECTED", "no cuda device")
+    support.contains(verdict("n2").error_msg, "cannot start: the node n2 is drained (bad fan)")
+    assert.same(tables.keys(folder:statuses("output/n1")), tables.keys(folder:statuses("output/n2")))
+    for name, result in pairs(folder:results("output/n1")) do
+      assert.same(name:find("nccltest") and { 1024, 2048 } or nil, result.config.message_sizes)
+    end
+  end)
+
+  it("leaves the entries of a node that dies not_run, and resumes them", function()
+    local die = "scontrol update NodeName=$SLURMD_NODENAME State=DOWN Reason=test; sleep 100"
+    local folder = new_folder({
+      script("First", "echo >> $SLURMD_NODENAME"),
+      script("Dies", "[ $SLURMD_NODENAME = n1 -o -e go ] || { " .. die .. "; }"),
+      script("Last", "true"),
+    })
+    local text = run(folder, 1, "--each-node", "n1,n2", "-j1")
+    support.contains(text, "4 passed, 0 failed, 0 waived, 2 not run", "1 of 2 Slurm jobs did not end well")
+    local results = folder:results("output/n2")
+    assert.matches("lost a node.*while this entry was running$", results["site.test.Dies"].error_msg)
+    assert.same({ "not_run", "not_run" }, { results["site.test.Dies"].status, results["site.test.Last"].status })
+    folder:shakedown(1, "report", "output")
+
+    folder:write({ go = "" })
+    folder:expect(0, "scontrol", "update", "NodeName=n2", "State=RESUME")
+    support.contains(run(folder, 0, "--each-node", "n1,n2", "--resume"), "Submitted 1 Slurm job", "6 passed")
+    assert.same({ "\n", "\n" }, { folder:read("n1"), folder:read("n2") })
+  end)
+
+  it("gives up on a job that would queue for ever", function()
+    local folder = new_folder({ script("A", "true") })
+    support.contains(run(folder, 1, "--partition", "second", "--time", "61"), "cannot start: Partition")
+    assert.same({ ["site.test.A"] = "not_run" }, folder:statuses())
+  end)
+
+  it("cancels its jobs at its timeout", function()
+    local folder = new_folder({ script("A", "true") })
+    support.contains(run(folder, 1, "--sbatch=--begin=now+600", "--timeout", "1"), "1 of the jobs in the queue")
+    support.contains(folder:results()["site.test.A"].error_msg, "the run timed out after 1 s")
+  end)
+
+  local function signal(folder, name)
+    local line = '"$0" run s.json --slurm -j1 & until [ -s child ]; do sleep 0.05; done; kill -$1 $!; wait $!'
+    return folder:call("timeout", "60", "sh", "-c", line, support.shakedown, name)
+  end
+
+  it("cancels its jobs on Ctrl-C", function()
+    local folder = new_folder(hanging)
+    local outcome = signal(folder, "INT")
+    assert.equal(1, outcome.status)
+    support.contains(outcome.text, "Cancelling the jobs: the run was interrupted", "2 entries did not finish")
+    assert.equal("", (folder:expect(0, "squeue", "--noheader")))
+    assert.is_nil(host.kind("/proc/" .. folder:read("child"):match("%d+") .. "/cwd"))
+    assert.equal("not_run", folder:statuses()["site.test.Later"])
+  end)
+
+  it("that was killed has its jobs cancelled by the next run", function()
+    local folder = new_folder(hanging)
+    signal(folder, "KILL")
+    support.contains(folder:expect(0, "squeue", "--noheader"), "shakedow")
+    folder:write({ go = "" })
+    support.contains(folder:shakedown(0, "run", "s.json", "--resume"), "2 passed")
+    assert.equal("", (folder:expect(0, "squeue", "--noheader")))
+  end)
+
+  describe("with MPI", function()
+    if not require("harness.build").settings().mpiexec[1] then
+      return pending("is not tested, since the build has no MPI")
+    end
+
+    local function bcast(more, config)
+      local own = tables.merge({ cases = "brief", ranks = 3, hang_timeout = 60 }, config)
+      return tables.merge({ testcase = "comm.mpi.Bcast", config = own }, more)
+    end
+
+    it("starts ranks across the nodes with srun, or on the hosts that an entry names", function()
+      local folder = new_folder({})
+      folder:write({ note = '#!/bin/sh\ntouch "$NOTES$SLURM_PROCID$SLURMD_NODENAME"\n' })
+      local function noting(name)
+        return { NOTES = folder.path .. "/places/" .. name }
+      end
+      local prolog = { "--task-prolog=" .. folder.path .. "/note" }
+      local bandwidth = {
+        transport = "mpi",
+        message_sizes = { 1024 },
+        measured_iterations = 2,
+        warmup_iterations = 0,
+        launcher_args = prolog,
+        multi_node = { hosts = { "n2", "n1" }, gpus_per_node = 1 },
+      }
+      folder:write({
+        ["places/.keep"] = "",
+        ["s.json"] = {
+          cases = {
+            bcast({ env = noting("a") }, { launcher_args = prolog, only = "count=1,*" }),
+            { testcase = "comm.nccltest.AllReduce", config = bandwidth, env = noting("b") },
+          },
+        },
+      })
+      run(folder, 0, "--nodes", "2")
+      assert.same({ ".keep", "a0n1", "a1n1", "a2n2", "b0n2", "b1n1" }, host.list(folder.path .. "/places"))
+      local results = folder:results()
+      assert.equal("n[1-2]", results["comm.mpi.Bcast"].environment.slurm_nodes)
+      assert.equal(2, support.metrics(results["comm.nccltest.AllReduce"]).ranks)
+    end)
+
+    it("fails when the ranks get worlds of their own, and ends the ranks of an entry that times out", function()
+      local folder = new_folder({
+        bcast({ rows = { { ranks = 2 } } }, { launcher_args = { "--mpi=none" } }),
+        bcast({ timeout = 2 }, { ranks = 2, launcher_args = { "sh", "-c", "exec sleep 100" } }),
+      })
+      local suite = host.decode(folder:read("s.json"))
+      table.insert(suite.cases, script("Steps", "timeout 30 sh -c 'while squeue -hs | grep -v batch; do :; done'"))
+      table.insert(suite.cases, { testcase = "acceptance.node.Verdict" }) -- one job, in this order
+      folder:write({ ["s.json"] = suite })
+      run(folder, 1, "--nodes", "2")
+      local results = folder:results()
+      support.contains(results["comm.mpi.Bcast/ranks=2"].error_msg, "expected a world of 2 ranks, found 1")
+      assert.same({ 6, "passed" }, { results["comm.mpi.Bcast"].result_code, results["site.test.Steps"].status })
+    end)
+  end)
+end)
