@@ -78,8 +78,8 @@ describe("a running server", function()
     metrics = support.metrics((measure(0, {}, { stream = false, api = "chat" })))
     assert.same({ 48 }, { metrics.generated_tokens, metrics.ttft, metrics.tpot })
 
-    result = measure(0, { style = "early" })
-    assert.equal(24, support.metrics(result).generated_tokens)
+    result = measure(0, { style = "early", token_ms = 1, linger = 1 }, { output_token_num = 60 })
+    assert.equal(240, support.metrics(result).generated_tokens)
     support.contains(result.warnings[1], "8 of 8 replies stopped at the model's end of text")
   end)
 
@@ -148,6 +148,7 @@ describe("a server that the entry starts", function()
       { "empty", "got an empty reply", "it has no text" },
       { "no_tokens", "got an empty reply", "it has no tokens" },
       { "garbage", "got a malformed reply", '{"cho' },
+      { "quote", "got a malformed reply", '{"id":' },
       { "error", "ended in an error", '{"error":"engine dead"}' },
       { "abort", "ended in an error", "its finish_reason is abort" },
       { "stall", "took longer than timeout_ms", "its reply had begun" },

@@ -13,6 +13,7 @@ void endpoint_open(endpoint *self, char *root, const char *key)
     self->key = key && *key ? key : NULL;
     self->headers = curl_slist_append(NULL, "Content-Type: application/json");
     self->headers = curl_slist_append(self->headers, "Expect:"); /* or a long prompt waits for leave to go */
+    self->headers = curl_slist_append(self->headers, "Connection: close");
     if (self->key) {
         sd_auto char *header = sd_format("Authorization: Bearer %s", key);
         self->headers = curl_slist_append(self->headers, header);

@@ -9,7 +9,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { EVENTS_AT_ONCE = 64, LEAST_PATIENCE = 16 };
+enum { EVENTS_AT_ONCE = 64, LEAST_PATIENCE = 16, DOZE_BYTES = 4096 };
 static const double tick = 0.25;
 
 typedef struct load load;
@@ -19,6 +19,9 @@ typedef struct {
     CURL *transfer; /* NULL while it is free */
     char *body;
     reply reply;
+    curl_socket_t socket;
+    bool dozing;
+    double heard;
 } stream;
 
 struct load {
@@ -44,8 +47,11 @@ static double now_of(const load *self)
 
 static int watch_socket(CURL *transfer, curl_socket_t socket, int what, void *context, void *unused)
 {
-    (void)transfer, (void)unused;
+    (void)unused;
     const load *self = context;
+    char *one = NULL;
+    if (what != CURL_POLL_REMOVE && curl_easy_getinfo(transfer, CURLINFO_PRIVATE, &one) == CURLE_OK && one)
+        ((stream *)one)->socket = socket;
     uint32_t events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0);
     struct epoll_event event = {.events = events, .data.fd = socket};
     if (what == CURL_POLL_REMOVE)
@@ -63,13 +69,26 @@ static int set_timer(CURLM *multi, long milliseconds, void *context)
     return 0;
 }
 
+/* Only the first token and the last are timed, and waking for each of the others would be most of the
+ * client's work. So while a reply has far to go, its socket wakes us for DOZE_BYTES, or because the server
+ * closes it. */
+static void doze(stream *self, bool dozing)
+{
+    if (dozing != self->dozing)
+        setsockopt(self->socket, SOL_SOCKET, SO_RCVLOWAT, &(int){dozing ? DOZE_BYTES : 1}, sizeof(int));
+    self->dozing = dozing;
+}
+
 static size_t receive(char *bytes, size_t size, size_t count, void *context)
 {
     stream *self = context;
     double now = now_of(self->load);
     if (!self->reply.status)
         curl_easy_getinfo(self->transfer, CURLINFO_RESPONSE_CODE, &self->reply.status);
-    return reply_take(&self->reply, bytes, size * count, now) ? size * count : 0;
+    bool goes_on = reply_take(&self->reply, bytes, size * count, now);
+    self->heard = now;
+    doze(self, reply_bytes_to_come(&self->reply) > DOZE_BYTES);
+    return goes_on ? size * count : 0;
 }
 
 static void act(load *self, curl_socket_t socket, int what)
@@ -85,11 +104,12 @@ static void send_next(load *self)
     stream *one = self->idle[--self->idle_count];
     CURL *transfer =
         endpoint_transfer(self->endpoint, self->prompter->chat ? "/v1/chat/completions" : "/v1/completions");
-    *one = (stream){
-        self,
-        transfer,
-        prompter_next(self->prompter, request),
-        {.endpoint = self->endpoint, .request = request, .streamed = sd_config_flag(test, "stream")}};
+    *one = (stream){.load = self,
+                    .transfer = transfer,
+                    .body = prompter_next(self->prompter, request),
+                    .socket = CURL_SOCKET_BAD};
+    one->reply =
+        (reply){.endpoint = self->endpoint, .request = request, .streamed = sd_config_flag(test, "stream")};
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, one->body);
     curl_easy_setopt(transfer, CURLOPT_TIMEOUT_MS, (long)sd_config_size(test, "timeout_ms"));
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, receive);
@@ -173,6 +193,10 @@ static const char *drive(load *self)
         if (now_of(self) < check)
             continue;
         check = now_of(self) + tick;
+        for (stream *one = self->streams; one < self->streams + self->concurrency; one++)
+            if (one->transfer &&
+                one->heard < now_of(self) - 2 * tick) /* it may have ended early, and stayed open */
+                doze(one, false);
         if (server_has_ended(self->endpoint))
             return "the server had died";
         if (check > progress) {

@@ -66,15 +66,53 @@ static void read_object(reply *self, const sd_capture *text, double now)
     }
 }
 
+static size_t plain_length(const char *text)
+{
+    const char *at = text;
+    while (*at != '"' && *at != '\\' && (unsigned char)*at >= ' ')
+        at++;
+    return (size_t)(at - text);
+}
+
+static void keep_pattern(reply *self)
+{
+    const char *event = self->event.text, *key = strstr(event, "\"content\":");
+    key = key ? key : strstr(event, "\"text\":");
+    const char *quote = key ? strchr(key, ':') + 1 : "";
+    quote += *quote == ' ';
+    if (*quote != '"' || !self->has_text || self->finish_reason || quote[1 + plain_length(quote + 1)] != '"')
+        return;
+    free(self->pattern);
+    self->pattern = sd_allocated(strdup(event));
+    self->pattern_length = self->event.length;
+    self->head = (size_t)(quote + 1 - event);
+    self->tail = self->pattern_length - self->head - plain_length(quote + 1);
+}
+
+/* Parsing would be half of the client's work. An event that differs from an earlier one in its token's text
+ * alone is as well formed, and says nothing new. */
+static bool follows_pattern(const reply *self)
+{
+    const char *event = self->event.text;
+    size_t length = self->event.length;
+    return self->pattern && length >= self->head + self->tail &&
+           memcmp(event, self->pattern, self->head) == 0 &&
+           plain_length(event + self->head) == length - self->head - self->tail &&
+           memcmp(event + length - self->tail, self->pattern + self->pattern_length - self->tail,
+                  self->tail) == 0;
+}
+
 static void end_event(reply *self, double now)
 {
     if (!self->event.length)
         return;
     self->events++;
-    if (strcmp(self->event.text, "[DONE]") == 0)
+    if (strcmp(self->event.text, "[DONE]") == 0) {
         self->done = true;
-    else
+    } else if (!follows_pattern(self)) {
         read_object(self, &self->event, now);
+        keep_pattern(self);
+    }
     self->event.length = 0;
 }
 
@@ -110,6 +148,13 @@ bool reply_take(reply *self, const char *bytes, size_t length, double now)
         at = stop + (stop < end);
     }
     return !self->request->fault;
+}
+
+size_t reply_bytes_to_come(const reply *self)
+{
+    size_t asked = self->request->asked;
+    return self->finish_reason || self->events >= asked ? 0
+                                                        : (asked - self->events) * (self->head + self->tail);
 }
 
 static void judge_status(reply *self)
@@ -155,4 +200,5 @@ void reply_end(reply *self, CURLcode ending, double now)
     free(self->line.text);
     free(self->event.text);
     free(self->finish_reason);
+    free(self->pattern);
 }

@@ -16,10 +16,17 @@ typedef struct {
     size_t events;
     bool has_text, done;
     char *finish_reason;
+
+    char *pattern;     /* the last event that was parsed, if it held a token and nothing else */
+    size_t head, tail; /* its bytes before and after the token's text */
+    size_t pattern_length;
 } reply;
 
 /* Returns false if there is no use in reading on. */
 bool reply_take(reply *self, const char *bytes, size_t length, double now);
+
+/* If it goes on as it began, with a token in each event; 0 before the first token and after the last. */
+size_t reply_bytes_to_come(const reply *self);
 
 /* Gives the request its verdict once the transfer has ended, and frees what the reply holds. */
 void reply_end(reply *self, CURLcode ending, double now);

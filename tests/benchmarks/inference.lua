@@ -29,18 +29,23 @@ config.warmup_iterations = 0
 common.write("load.json", { cases = { { testcase = "infer.vllm.service", config = config } } })
 local ours = cost('"$1" run load.json --set "base_url=$SERVER_URL"', common.shakedown)
 
--- The truth is the server's own clock, from having read a request to writing its first token.
-local truth, measured = {}, {}
+-- The truth is the server's own clock, from a request reaching its socket to writing its first token, or its end.
+local firsts, ends, measured = {}, {}, {}
 for line in paths.read(log):gmatch("[^\n]+") do
-  truth[#truth + 1] = host.decode(line).ttft_ms
+  firsts[#firsts + 1], ends[#ends + 1] = host.decode(line).ttft_ms, host.decode(line).e2e_ms
 end
 for _, file in ipairs(paths.files(common.folder .. "/output")) do
   for _, metric in ipairs(file:match("%.json$") and paths.read_json(file).metrics or {}) do
     measured[metric.name] = metric.value
   end
 end
-for _, figure in ipairs({ { 50, "infer.ttft" }, { 90, "infer.ttft_p90" }, { 99, "infer.ttft_p99" } }) do
-  local real = percentile(truth, figure[1])
+for _, figure in ipairs({
+  { 50, "infer.ttft", firsts },
+  { 90, "infer.ttft_p90", firsts },
+  { 99, "infer.ttft_p99", firsts },
+  { 50, "infer.e2e_latency", ends },
+}) do
+  local real = percentile(figure[3], figure[1])
   local what = ("ms that %s is off the true %.1f"):format(figure[2], real)
   common.judge(what, math.abs(measured[figure[2]] - real), "at most", math.max(2, 0.02 * real))
 end

@@ -1,14 +1,15 @@
 /* An OpenAI-style server on loopback, whose delays are known and whose faults are planted. One thread.
  *
  * Usage: inference-server [--port=N] [-- COMMAND…]
- * With a command it runs that, with its root in SERVER_URL and in place of an argument "base_url=URL", and
- * ends with it. The variable SERVER holds its settings as JSON:
+ * With a command it runs that, with its root in SERVER_URL and in place of URL in "base_url=URL", and ends
+ * with it. The variable SERVER holds its settings as JSON:
  *   first_ms, token_ms   the delays before the first token and each further one
  *   bunch                tokens in a chunk
- *   style                "split" into single bytes with CRLF, "no_usage", "no_done", or "early" to stop
- * halfway fault, from, every   what befalls each `every`th request, from number `from` on; see begin_reply
- * and step loading_ms, key      how long it answers 503, and the key that it wants log                  a
- * file that gets a line for each request when it ends */
+ *   style                "split" into bytes with CRLF, "no_usage", "no_done", or "early" to stop halfway
+ *   fault, from, every   what befalls each `every`th request, from number `from` on
+ *   linger               1 leaves it to the client to close a stream
+ *   loading_ms, key      how long it answers 503, and the key that it wants
+ *   log                  a file that gets a line for each request when it ends */
 #include "text.h"
 
 #include <arpa/inet.h>
@@ -21,19 +22,19 @@
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_SOCKETS = 1024, INPUT_SIZE = 1 << 16 };
 
 typedef struct {
-    int socket;
     char *input;
     size_t length;
     json_t *request;
     const char *fault;
-    bool chat;
-    int number, tokens, sent, others;
     double arrived, first, due;
+    int socket, number, tokens, sent, others;
+    bool chat;
 } client;
 
 static client clients[MOST_SOCKETS];
@@ -94,9 +95,9 @@ static void hang_up(client *self)
 {
     FILE *log = self->request && *text(settings, "log") ? fopen(text(settings, "log"), "ae") : NULL;
     if (log) {
-        json_auto_t *line = json_pack("{sO si si sf sf si}", "request", self->request, "number", self->number,
-                                      "running", self->others + 1, "arrived_ms", 1e3 * self->arrived,
-                                      "ttft_ms", 1e3 * (self->first - self->arrived), "pid", (int)getpid());
+        json_auto_t *line = json_pack(
+            "{sO si si sf sf}", "request", self->request, "number", self->number, "running", self->others + 1,
+            "e2e_ms", 1e3 * (sd_seconds() - self->arrived), "ttft_ms", 1e3 * (self->first - self->arrived));
         json_dumpf(line, log, 0);
         fputc('\n', log);
         fclose(log);
@@ -142,7 +143,9 @@ static void end_stream(client *self)
     if (!has_style("no_done") && !has_fault(self, "no_ending"))
         put_chunk(self, "data: [DONE]\n\n");
     put(self, "0\r\n\r\n");
-    hang_up(self);
+    self->due = INFINITY;
+    if (number("linger", 0) == 0)
+        hang_up(self);
 }
 
 static void step(client *self)
@@ -156,7 +159,10 @@ static void step(client *self)
         return;
     }
     self->first = self->sent ? self->first : sd_seconds();
-    put_choice(self, has_fault(self, "empty") ? "" : " é", "null");
+    const char *token =
+        self->sent % 32 == 3 ? "\\n" : (const char *[]){" é", " word", "s", ","}[self->sent % 4];
+    token = has_fault(self, "quote") && self->sent ? "a\"b" : token;
+    put_choice(self, has_fault(self, "empty") ? "" : token, "null");
     self->sent += (int)number("bunch", 1);
     self->due += number("bunch", 1) * number("token_ms", 0) / 1e3;
 
@@ -177,7 +183,6 @@ static void step(client *self)
 
 static void begin_reply(client *self, const char *body)
 {
-    self->arrived = sd_seconds();
     self->request = sd_allocated(json_loads(body, 0, NULL));
     self->number = ++requests;
     self->others = running++;
@@ -220,13 +225,29 @@ static void route(client *self, const char *body)
         answer(self, 404, "");
 }
 
+/* By the kernel's stamp, so that the time which a request waits for this thread is the server's own. */
+static double arrival_of(const struct msghdr *message)
+{
+    struct timespec now, stamp;
+    clock_gettime(CLOCK_REALTIME, &now);
+    memcpy(&stamp, CMSG_FIRSTHDR(message) ? (void *)CMSG_DATA(CMSG_FIRSTHDR(message)) : &now, sizeof stamp);
+    return sd_seconds() - (double)(now.tv_sec - stamp.tv_sec) - 1e-9 * (double)(now.tv_nsec - stamp.tv_nsec);
+}
+
 static void receive(client *self)
 {
-    ssize_t length = recv(self->socket, self->input + self->length, INPUT_SIZE - 1 - self->length, 0);
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct timespec))];
+    struct msghdr message = {.msg_iov =
+                                 &(struct iovec){self->input + self->length, INPUT_SIZE - 1 - self->length},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t length = recvmsg(self->socket, &message, 0);
     if (length <= 0) {
         hang_up(self);
         return;
     }
+    self->arrived = arrival_of(&message);
     self->length += (size_t)length;
     self->input[self->length] = '\0';
     const char *gap = strstr(self->input, "\r\n\r\n"), *size = strcasestr(self->input, "Content-Length:");
@@ -263,6 +284,7 @@ static double take_steps(void)
 
 static pid_t run_command(char **words, int port)
 {
+    const char *program = words[0];
     pid_t child = fork();
     if (child == 0) {
         char *url = sd_format("http://127.0.0.1:%d", port);
@@ -270,7 +292,7 @@ static pid_t run_command(char **words, int port)
         for (char **word = words; *word; word++)
             *word =
                 strstr(*word, "base_url=URL") == *word ? sd_format("base_url=%s%s", url, *word + 12) : *word;
-        execvp(words[0], words);
+        execvp(program, words);
         _exit(127);
     }
     return child;
@@ -286,6 +308,7 @@ int main(int argc, char **argv)
         if (strncmp(argv[first], "--port=", 7) == 0)
             address.sin_port = htons((uint16_t)strtol(argv[first] + 7, NULL, 10));
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    setsockopt(listener, SOL_SOCKET, SO_TIMESTAMPNS, &(int){1}, sizeof(int));
     socklen_t size = sizeof address;
     if (bind(listener, (struct sockaddr *)&address, size) || listen(listener, MOST_SOCKETS) ||
         getsockname(listener, (struct sockaddr *)&address, &size))
