@@ -29,7 +29,7 @@ local keys = {
     type = "choice",
     choices = floats,
     aliases = benchmarks.dtype_aliases,
-    help = "for tensors that name none; by default fp32. one that the operator lacks is `waived`",
+    help = "for tensors that name none; by default fp32. One that the operator lacks is `waived`",
   },
   shape = { type = "scalar", help = "sizes such as `64x4096`, in place of `inputs`" },
   inputs = tensor_list("each with `shape`, and optional `dtype`, `strides` in elements and `name`"),

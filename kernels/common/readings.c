@@ -18,11 +18,6 @@ json_t *sd_port_part(const char *port)
     return json_pack("{so}", "device", sd_json_text(port, strlen(port)));
 }
 
-static json_t *number(double value)
-{
-    return fabs(value) < 1e15 && value == floor(value) ? json_integer((json_int_t)value) : json_real(value);
-}
-
 json_t *sd_reading(sd_test *test, sd_gauge gauge, json_t *part, double value)
 {
     json_t *metric = sd_find_metric(test, gauge.name);
@@ -35,8 +30,8 @@ json_t *sd_reading(sd_test *test, sd_gauge gauge, json_t *part, double value)
     double so_far = json_number_value(worst);
     if (isfinite(value) &&
         (!json_is_number(worst) || (gauge.lower_is_better ? value > so_far : value < so_far)))
-        json_object_set_new(metric, "value", number(value));
-    json_object_set_new(part, "value", isfinite(value) ? number(value) : json_null());
+        json_object_set_new(metric, "value", sd_json_number(value));
+    json_object_set_new(part, "value", isfinite(value) ? sd_json_number(value) : json_null());
     json_array_append_new(json_object_get(metric, "devices"), part);
     sd_checked(test, isfinite(value) != 0);
     return part;
