@@ -4,7 +4,7 @@ local paths = require("harness.paths")
 local samples = require("tests.support.samples")
 local tables = require("generators.tables")
 
-local folder, prefix, deb, version
+local folder, prefix, deb, version, built, dashboard
 
 -- The working tree as a repository, with a samples tree of one sample in the submodule's place.
 local function make_repository()
@@ -40,6 +40,10 @@ describe("an installation", function()
     folder:expect(0, "cmake", "--build", "the clone/build", "-j", "2")
     folder:expect(0, "cmake", "--install", "the clone/build", "--prefix", "from git")
     folder:expect(0, "cpack", "--config", "the clone/build/CPackConfig.cmake", "-B", folder.path .. "/packages")
+    built = folder:expect(0, "sh", "-c", 'cd "the clone/build" && find bin lib/shakedown/cpu share ! -type d')
+    folder:write({ ["one.json"] = { cases = { support.script("Pass", "true") } } })
+    local choices = { "-DBUILD=the clone/build", "-DSUITES=" .. folder.path .. "/one.json" }
+    dashboard = folder:call("ctest", "-S", "the clone/ctest/dashboard.cmake", table.unpack(choices))
     host.remove(folder.path .. "/the clone")
     host.remove(folder.path .. "/origin")
 
@@ -57,11 +61,15 @@ describe("an installation", function()
   end)
 
   it("has every program, module and payload of a build", function()
-    for _, part in ipairs({ "/bin", "/lib/shakedown/cpu", "/share" }) do
-      for _, file in ipairs(paths.files(support.build .. part)) do
-        assert.equal("file", host.kind(prefix .. file:sub(#support.build + 1)), file)
-      end
+    support.contains(built, "bin/shakedown-sample", "cpu/device.so", "ddp.py", "man1/shakedown.1")
+    for file in built:gmatch("[^\n]+") do
+      assert.equal("file", host.kind(prefix .. "/" .. file), file)
     end
+  end)
+
+  it("comes from a build that the dashboard script can run", function()
+    assert.equal(0, dashboard.status, dashboard.text)
+    support.contains(dashboard.text, "1 passed, 0 failed", "Nothing was sent")
   end)
 
   it("needs none of the node's Lua, Jansson, libyaml and OpenMP, and has the notices of its own", function()
@@ -82,7 +90,7 @@ describe("an installation", function()
     node:expect(0, "cp", "-r", prefix, "bare")
     node:expect(0, "ln", "-s", paths.which("ctest"), "ctest")
     local rename = [[sed -i 's/libopenblas\.so/libabsentxx.so/; s/libmpich\.so/libgonex.so/' ]]
-    node:expect(0, "sh", "-c", rename .. "bare/bin/*-collectives bare/bin/*-mpi bare/lib/shakedown/cpu/*.so")
+    node:expect(0, "sh", "-c", rename .. "$(find bare/bin -type f) bare/lib/shakedown/cpu/*.so")
     node.program = node.path .. "/bare/bin/shakedown"
     support.contains(node:shakedown(0, "doctor"), "will not run: libabsentxx.so.0, libgonex.so.12")
 
