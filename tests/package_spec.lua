@@ -95,7 +95,7 @@ describe("an installation", function()
     support.contains(node:shakedown(0, "doctor"), "will not run: libabsentxx.so.0, libgonex.so.12")
 
     node.environment.PATH = node.path
-    local text = node:shakedown(0, "run", "-L", "quick", "-R", "^(hardware|operator|compat|comm.mpi.Scan)")
+    local text = node:shakedown(0, "run", "-L", "quick", "-R", "=1000003|Gemm|Softmax|compat|mpi.Scan/cases")
     support.contains(text, "libabsentxx.so.0: cannot open", "needs the library libgonex.so.12", " 0 failed")
     node.environment.PATH = nil
     local statuses = node:statuses()
