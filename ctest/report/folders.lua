@@ -55,7 +55,7 @@ local function slim(result, file, copies)
     end
   end
   result.config, result.environment = shared(config), shared(result.environment or {})
-  result.labels, result.devices, result.fingerprint = nil, nil, nil
+  result.labels, result.devices, result.fingerprint, result.folder = nil, nil, nil, nil
   result.reproduce = (result.status == "failed" or result.status == "xfail") and result.reproduce or nil
   result.log = result.log and paths.folder(file) .. "/" .. result.log
   for index, failure in ipairs(result.failures or {}) do

@@ -1,0 +1,89 @@
+-- Usage: lua5.4 tests/benchmarks/report.lua
+-- How a report in every format scales, and how its page answers in a browser. Needs GNU time and chromium.
+local common = require("tests.benchmarks.common")
+local host = require("host")
+local paths = require("harness.paths")
+local reports = require("tests.support.reports")
+local tables = require("generators.tables")
+
+-- As large as an MPI sweep's results, about 3 kB each. An eighth fail, for two causes and a thousand reasons.
+local function generate(entries)
+  local folder, command = "results-" .. entries, ("MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=tree "):rep(30)
+  for index = 0, entries - 1 do
+    local params = {
+      algorithm = "algorithm" .. index % 10,
+      kval = index // 10 % 5,
+      ranks = index // 50 % 4,
+      count = index // 1000,
+    }
+    local fails = index % 10 == 3 or params.kval == 2 and params.ranks == 1 and index % 10 > 4
+    local message = ("rank 0: wrong data at index %d\nTo reproduce: %s%d"):format(index % 9973, command, index)
+    local result =
+      reports.result("comm.mpi.Collective" .. index // 200 % 5, params, fails and "failed" or "passed", {
+        config = tables.merge(params, { cases = "all", communicator = "intra", mode = "blocking", platform = "cpu" }),
+        error_msg = fails and message or nil,
+        failures = fails and { message, message } or nil,
+        reproduce = command .. index,
+        metrics = {
+          reports.metric(
+            "comm.latency",
+            1 + index % 977 / 7,
+            "us",
+            { better = "lower", spread = 1.5, best = 1, median = 2 }
+          ),
+          reports.metric("comm.cases_passed", 40),
+          reports.metric("comm.cases_failed", fails and 2 or 0),
+          reports.metric("comm.cases_declined", 0),
+        },
+      })
+    common.write(next(reports.files({ [folder] = { result } })), host.encode(result, "page"))
+  end
+  return folder
+end
+
+-- Seconds and megabytes.
+local function report(entries)
+  local command = { "/usr/bin/time", "-f", "%M", common.shakedown, "report", "results-" .. entries }
+  for _, format in ipairs({ "html", "json", "csv", "markdown", "junit" }) do
+    command = tables.join(command, { "--" .. format, entries .. "." .. format })
+  end
+  local seconds, output, outcome = common.time(command, true)
+  assert(output:find(("%d passed, %d failed"):format(entries - entries // 8, entries // 8)), output)
+  return seconds, tonumber(outcome.output:match("(%d+)%s*$")) * 1024 / 1e6
+end
+
+for _, entries in ipairs({ 10000, 20000, 100000 }) do
+  generate(entries)
+end
+local megabytes
+local ratio = common.median(function()
+  local small, large, peak = report(10000), report(100000)
+  megabytes = peak
+  print(("shakedown report: %.2f s for 10,000 results, %.2f s for 100,000"):format(small, large))
+  return large / small
+end)
+common.judge("time of 100,000 results / time of 10,000", ratio, "at most", 12)
+common.judge("peak memory of 100,000 results, in MB", megabytes, "at most", 1000)
+
+report(20000)
+local page = common.folder .. "/20000.html"
+local seen = reports.browse(
+  page,
+  [[
+  document.body.offsetHeight;
+  const opened = performance.now();
+  const keys = [..."collective3 kval=2 wrong"].map((_, index, all) => {
+    const start = performance.now();
+    type(all.slice(0, index + 1).join(""));
+    document.body.offsetHeight;
+    return performance.now() - start;
+  });
+  return { opened, slowest: Math.max(...keys), shown: $("#shown").value };
+]]
+)
+assert(seen.shown == "180 of 20000", seen.shown)
+print(("the page of 20,000 entries: %.1f MB"):format(#paths.read(page) / 1e6))
+common.judge("seconds until that page is laid out", seen.opened / 1e3, "at most", 1)
+common.judge("seconds for the slowest key typed into its filter", seen.slowest / 1e3, "at most", 0.1)
+host.remove(common.folder)
+os.exit(not common.missed)
