@@ -58,7 +58,7 @@ end
 ---@param list Result[]
 ---@return string[] keys those that take more than one value
 function sweeps.keys(list)
-  local all, varying = { [sweeps.FOLDER] = list[1] and list[1].folder }, {}
+  local all, varying = { [sweeps.FOLDER] = list[1] and list[1].folder and true }, {}
   for _, result in ipairs(list) do
     for key in pairs(result.params) do
       all[key] = true

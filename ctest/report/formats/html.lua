@@ -2,19 +2,18 @@
 local entries = require("ctest.report.page.entries")
 local escape = require("ctest.report.escape")
 local figures = require("ctest.report.figures")
+local folded = require("ctest.report.page.folded")
+local gallery = require("ctest.report.page.gallery")
 local grid = require("ctest.report.page.grid")
-local heatmap = require("ctest.report.page.heatmap")
 local host = require("host")
 local matrix = require("ctest.report.page.matrix")
 local outline = require("ctest.report.outline")
-local plot = require("ctest.report.page.plot")
 local results = require("harness.entry.results")
-local series = require("ctest.report.page.series")
 local tables = require("generators.tables")
 local tally = require("ctest.tally")
 
 local markup = escape.markup
-local OPEN_ITEMS, MOST_ITEMS, MOST_FAILURES, MOST_FIGURES = 8, 500, 200, 100
+local OPEN_ITEMS, MOST_ITEMS, MOST_FAILURES = 8, 500, 200
 
 local HEAD = [[
 <!DOCTYPE html>
@@ -23,24 +22,6 @@ local HEAD = [[
  content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>%s · Shakedown</title>
 ]]
-
----@param parts string[] markup
----@param open integer how many of them are in view at first
----@param wrap? string a format for each half
----@return string
-local function folded(parts, open, wrap)
-  open = #parts <= open + 1 and #parts or open
-  local first, rest = table.concat(parts, "\n", 1, open), table.concat(parts, "\n", open + 1)
-  return (parts[1] and (wrap or "%s"):format(first) or "")
-    .. (
-      rest ~= ""
-        and ("<details class=more><summary>%d more</summary>%s</details>"):format(
-          #parts - open,
-          (wrap or "%s"):format(rest)
-        )
-      or ""
-    )
-end
 
 ---@param lines string[]
 ---@return string
@@ -53,7 +34,7 @@ local function bullets(lines)
 end
 
 ---@param list Result[]
----@return string platforms, hosts and hardware
+---@return string line their platforms, hosts and hardware
 local function machines(list)
   local parts, seen, values = {}, {}, { {}, {}, {} }
   for _, result in ipairs(list) do
@@ -189,78 +170,6 @@ local function summaries(list)
   return folded(parts, 3)
 end
 
----@param parts string[]
----@param left_out integer
----@return string
-local function gallery(parts, left_out)
-  return folded(parts, 6, '<div class="gallery">%s</div>')
-    .. (
-      left_out > 0 and ("<p>%d more are left out; report a part of the results to see them.</p>"):format(left_out)
-      or ""
-    )
-end
-
----@param groups table<string, Result[]>
----@return string[] names those with the most failures first
-local function by_failures(groups)
-  local names, failed = tables.keys(groups), {}
-  for name, list in pairs(groups) do
-    failed[name] = tally.count(list).failed
-  end
-  table.sort(names, function(a, b)
-    return failed[a] > failed[b] or failed[a] == failed[b] and a < b
-  end)
-  return names
-end
-
----@param whole Tally
----@return string
-local function heatmaps(whole)
-  local groups, telling, parts, left_out = outline.by(whole.results, "testcase"), {}, {}, 0
-  for _, finding in ipairs(tally.findings(whole)) do
-    local own = telling[finding.testcase] or {}
-    telling[finding.testcase] = own
-    for _, key in ipairs(finding.keys) do
-      own[key] = (own[key] or 0) + finding.failures
-    end
-  end
-  for _, testcase in ipairs(by_failures(groups)) do
-    local figure = groups[testcase][4] and heatmap.of(testcase, groups[testcase], telling[testcase] or {})
-    parts[#parts + 1] = #parts < MOST_FIGURES and figure or nil
-    left_out = left_out + (figure and parts[#parts] ~= figure and 1 or 0)
-  end
-  return gallery(parts, left_out)
-end
-
----An entry's series from all folders share their plots.
----@param list Result[]
----@return string
-local function plots(list)
-  local with_series, parts, left_out = {}, {}, 0
-  for _, result in ipairs(list) do
-    for _, metric in ipairs(result.metrics) do
-      if metric.raw_data_url then
-        local key = result.entry .. "\0" .. metric.name
-        with_series[key] = with_series[key] or {}
-        table.insert(with_series[key], { status = result.status, result = result, metric = metric })
-      end
-    end
-  end
-  for _, key in ipairs(by_failures(with_series)) do
-    local found, room = {}, #parts < MOST_FIGURES
-    local caption = markup("<figure><figcaption><b>%s</b> %s</figcaption>", key:match("^(.*)\0(.*)"))
-    left_out = left_out + (room and 0 or 1)
-    for _, item in ipairs(room and with_series[key] or {}) do
-      local cause = series.add(found, item.result, item.metric)
-      parts[#parts + 1] = cause and caption .. markup('<p class="note">%s</p></figure>', cause)
-    end
-    for _, each in ipairs(found) do
-      parts[#parts + 1] = caption .. plot.svg(each) .. "</figure>"
-    end
-  end
-  return gallery(parts, left_out)
-end
-
 ---@param report Report
 ---@param write Write
 return function(report, write)
@@ -274,8 +183,8 @@ return function(report, write)
     { "Failures", failures(whole) },
     { "Skips", bullets(outline.skips(whole.results)) },
     { "Side by side", report.folders[2] and matrix.testcases(report) .. matrix.entries(report) or "" },
-    { "Sweeps", heatmaps(whole) },
-    { "Series", plots(whole.results) },
+    { "Sweeps", gallery.heatmaps(whole) },
+    { "Series", gallery.plots(whole.results) },
   })
 
   write(markup(HEAD, whole.objections[1] and "NOT PASSED" or "PASSED"))

@@ -70,9 +70,8 @@ function matrix.entries(report)
     local row = rows[index]
     local list = row.cells[names[column]]
     local metric = list and list[1].status == "passed" and figures.headline(list[1])
-    local shown = metric and metric.name == row.like.name and metric.unit == row.like.unit
-    local shade = shown
-      and { value = metric.value, depth = row.largest > 0 and math.abs(metric.value) / row.largest or 0 }
+    local value = metric and metric.name == row.like.name and metric.unit == row.like.unit and metric.value
+    local shade = value and { value = value, depth = row.largest > 0 and math.abs(value) / row.largest or 0 }
     return list and grid.cell(list, { row.entry, "folder=" .. names[column] }, shade or nil)
   end)
   local rest = #rows > #labels and escape.markup("<p>And %d more, which differ no more.</p>", #rows - #labels) or ""

@@ -31,7 +31,8 @@
 
   const showMore = () => {
     const shown = body.childElementCount;
-    for (const [entry, state, suite, folder, seconds, outcome, account, metrics] of matches.slice(shown, shown + PAGE)) {
+    for (const row of matches.slice(shown, shown + PAGE)) {
+      const [entry, state, suite, folder, seconds, outcome, account, metrics] = row;
       const line = add(body, "tr");
       add(add(line, "td"), "span", state.replace("_", " ")).className = state;
       const details = add(add(line, "td"), account || metrics ? "details" : "div");
