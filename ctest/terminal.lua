@@ -83,6 +83,21 @@ local function metric_lines(result, verbose)
   return tables.join({ results.title(result) }, terminal.columns(rows), blocker_lines(result, verbose))
 end
 
+---In a fleet, a node gets only its verdict and its first reasons.
+---@param result Result
+---@param verbose boolean?
+---@return string[]
+local function digest_lines(result, verbose)
+  local digest, lines = result.digest or {}, {}
+  if verbose or not result.folder then
+    return tables.join({ result.folder and results.title(result) }, digest)
+  end
+  for line in tostring(result.status == "passed" and digest[#digest] or result.error_msg):gmatch("[^\n]+") do
+    lines[#lines + 1] = lines[1] and "  " .. line or results.title(result) .. ": " .. line
+  end
+  return outline.first(lines, MOST_ENTRIES + 1)
+end
+
 ---Summaries always show their figures, and other entries when they are few.
 ---@param list Result[]
 ---@param verbose boolean?
@@ -96,8 +111,7 @@ local function measurements(list, verbose)
   end
   local few = #others <= MOST_MEASURED and not (summaries[1] and summaries[1].digest)
   for _, result in ipairs(tables.join((verbose or few) and others or {}, summaries)) do
-    local more = result.digest and tables.join({ result.folder and results.title(result) }, result.digest)
-      or metric_lines(result, verbose)
+    local more = result.digest and digest_lines(result, verbose) or metric_lines(result, verbose)
     table.move(more, 1, #more, #lines + 1, lines)
   end
   return lines

@@ -83,11 +83,9 @@ describe("compare", function()
     compare(1, bandwidth(100), bandwidth(94.9))
     compare(0, bandwidth(100), bandwidth(90), "--tolerance", "10%")
     compare(1, bandwidth(100), bandwidth(99.9), "--tolerance", "0")
-    contains(
-      compare(0, bandwidth(100, 3), bandwidth(90.1, 4)),
-      "within their spread:\n  a.b.c: x.a: 100 GB/s → 90.1"
-    )
-    compare(1, bandwidth(100, 3), bandwidth(89.9, 4))
+    contains(compare(0, bandwidth(100, 3), bandwidth(91, 4)), "within their spread:\n  a.b.c: x.a: 100 GB/s → 91")
+    compare(1, bandwidth(100, 3), bandwidth(90.8, 4))
+    compare(1, bandwidth(100, 150), bandwidth(10, 150))
     for _, bad in ipairs({ "-1", "five" }) do
       contains(compare(2, bandwidth(1), bandwidth(1), "--tolerance", bad), "--tolerance: expected")
     end

@@ -28,7 +28,7 @@ describe("the page's plots", function()
       { ["out/a/x.csv"] = table.concat(rows, "\r\n") }
     )
     assert.equal(1, select(2, page:gsub("<svg", "")))
-    local first, second = page:match('points="([^"]*)"><title>GPU 0<.-points="([^"]*)"><title>GPU 1<')
+    local first, second = page:match('points="([^"]*)"><title>device 0<.-points="([^"]*)"><title>device 1<')
     contains(first, "50.0,20.0 ", " 206.0,174.0 ", " 362.0,20.0")
     support.lacks(second, ",174.0")
     assert.is_true(#first < 4000)
@@ -40,6 +40,8 @@ describe("the page's plots", function()
     local _, page = page_of(0, { out = list }, { ["far.csv"] = "a,b\n1,2\n", ["out/a/w.csv"] = "a,b\nx,inf\n" })
     contains(page, "gone.csv: No such file", "far.csv: not a CSV file beside", "w.csv: no rows of numbers")
     support.lacks(page, "<svg")
+    _, page = page_of(0, { out = { with_series("c", "x.csv") } }, { ["out/a/x.csv"] = "A title,\na,b\n1,2\n" })
+    contains(page, "x.csv: line 1: expected the names of columns")
   end)
 end)
 
@@ -112,7 +114,7 @@ describe("the page, in a browser,", function()
           metric("x.blockers", { { cause = text, samples = { text } } }),
         }
       end
-      outputs[output], files[output .. "/a/x.csv"] = list, "<img src=x onerror=hit=1>,</text><img src=x>\n1,2\n3,4\n"
+      outputs[output], files[output .. "/a/x.csv"] = list, "x,y,device\n1,2,<img src=x onerror=hit=1>\n"
       files[output .. "/<img src=x onerror=hit=1>.json"] = text
     end
     local seen = reports.browse(

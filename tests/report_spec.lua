@@ -27,7 +27,7 @@ end
 describe("reading results", function()
   it("passes over Shakedown's own reports, and accepts a byte order mark", function()
     local folder = support.folder({
-      ["out/a/x.json"] = "\u{feff}" .. host.encode(result("a.b.c"), "page"):gsub("\n", "\r\n"),
+      ["out/a/x.JSON"] = "\u{feff}" .. host.encode(result("a.b.c"), "page"):gsub("\n", "\r\n"),
       ["out/acceptance-node01-run.json"] = { report_version = 1, verdict = "ACCEPTED" },
     })
     folder:shakedown(0, "report", "out", "--json", "out/report.json")
@@ -111,6 +111,26 @@ describe("a report of several folders", function()
     contains(folder:shakedown(1, "report", "out/n1", "out/n2/", "out/n3", "out/n4", "out/n5/results"), expected)
     lacks(folder:shakedown(1, "report", "out", "--tolerance", "31"), "x.rate is")
     lacks(folder:shakedown(0, "report", "out/n1", "out/n3"), "Outliers")
+  end)
+
+  it("gives each node's verdict in a few lines", function()
+    local function verdict(status, last, message)
+      local digest = { "a long table", "\n" .. last }
+      return {
+        result(
+          "a.b.Verdict",
+          {},
+          status,
+          { summary = true, digest = digest, error_msg = message, metrics = { metric("v", last) } }
+        ),
+      }
+    end
+    local folder =
+      folder_of({ n1 = verdict("passed", "ACCEPTED"), n2 = verdict("failed", "REJECTED", "REJECTED\nGPU 3 is hot") })
+    local text = folder:shakedown(1, "report", "n1", "n2")
+    contains(text, "\na.b.Verdict in n1: ACCEPTED\na.b.Verdict in n2: REJECTED\n  GPU 3 is hot\n")
+    lacks(text, "a long table")
+    contains(folder:shakedown(1, "report", "n1", "n2", "--verbose"), "a.b.Verdict in n2\na long table")
   end)
 
   it("holds no platform against another", function()

@@ -18,6 +18,7 @@ figures.TOLERANCE = 5
 local incidental = tables.set({
   "comm.duration",
   "hardware.stress_duration",
+  "hardware.stress_memory",
   "hardware.stress_steady_samples",
   "hardware.stress_telemetry_time",
   "operator.max_error",
@@ -152,10 +153,13 @@ function figures.shift(reference, metric, better, tolerance)
     return nil
   end
   local spread = math.sqrt((reference.spread or 0) ^ 2 + (metric.spread or 0) ^ 2)
+  -- Of the smaller figure, since a rate cannot lose more than 100%, and a wide spread would hide its collapse.
+  local gap = in_points and difference
+    or 100 * difference / math.min(math.abs(reference.value), math.abs(metric.value))
   return {
     percent = percent,
     text = math.abs(percent) == math.huge and "from 0" or (in_points and "%+.1f points" or "%+.1f%%"):format(percent),
-    verdict = math.abs(percent) <= tolerance + spread and "noise"
+    verdict = math.abs(gap) <= tolerance + spread and "noise"
       or not better and "changed"
       or (percent > 0) == (better == "higher") and "better"
       or "worse",

@@ -125,7 +125,7 @@ function folders.load(operands, wanted)
     local real, shown, empty = problem.check(host.real_path(operand)), operand:match("^(.-[^/])/*$") or "/", true
     for _, file in ipairs(paths.files(shown, trouble)) do
       local relative = file:sub(#shown + 2)
-      if file:find("%.json$") and seen[real .. "/" .. relative] == nil then
+      if file:lower():find("%.json$") and seen[real .. "/" .. relative] == nil then
         local result, cause = read(file)
         unreadable[#unreadable + 1], seen[real .. "/" .. relative] = cause, false
         if result and (not wanted or wanted(result)) then

@@ -193,7 +193,9 @@ function results.refusal(value)
   if type(value) == "table" and math.type(value.schema_version) and value.schema_version > SCHEMA_VERSION then
     return ("written by a newer Shakedown (schema_version %s)"):format(value.schema_version)
   elseif not results.has_verdict(value) or type(value.entry) ~= "string" or type(value.testcase) ~= "string" then
-    return "not a Shakedown result"
+    local ours = type(value) == "table" and value.schema_version and value.entry
+    return ours and "damaged: one of entry, testcase, status, result_code, error_msg and metrics is missing or wrong"
+      or "not a Shakedown result"
   end
   return nil
 end

@@ -17,7 +17,7 @@ local series = {}
 local SIZE_LIMIT = 64 << 20
 
 ---A line for each value of these columns.
-local parts = { device = "GPU ", source = "from GPU " }
+local parts = { device = "device ", source = "from device " }
 local flags = tables.set({ "clock_reasons", "direct" })
 
 ---@param line string
@@ -60,7 +60,11 @@ end
 function series.add(plots, result, metric)
   local text, cause = read(result, metric)
   local rows = (text or ""):gmatch("[^\r\n]+")
-  local columns, part, plotted = cells_of(rows() or ""), nil, {}
+  local heading = (rows() or ""):lower()
+  if not heading:find("^[%w_]+,[%w_,]+$") then
+    return cause or metric.raw_data_url .. ": line 1: expected the names of columns, with commas between"
+  end
+  local columns, part, plotted = cells_of(heading), nil, {}
   for index, name in ipairs(columns) do
     part = parts[name] and index or part
     plotted[#plotted + 1] = not parts[name] and not flags[name] and index or nil
@@ -92,7 +96,7 @@ function series.add(plots, result, metric)
       end
     end
   end
-  return cause or not next(lines) and metric.raw_data_url .. ": no rows of numbers" or nil
+  return not next(lines) and metric.raw_data_url .. ": no rows of numbers" or nil
 end
 
 return series
