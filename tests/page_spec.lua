@@ -89,7 +89,7 @@ describe("the page, in a browser,", function()
       { "6 of 252", "3 of 252", "60 of 252", "252 of 252", "3 of 252", "0 of 252", "252 of 252" },
       seen.typed
     )
-    assert.same({ 100, 200, 252 }, seen.rows)
+    assert.same({ 50, 100, 150, 200, 250, 252 }, seen.rows)
     contains(seen.failure, "algorithm=big tree,kval=3", "it is failed\nTo reproduce: ./solver --again")
     assert.same({ "✗ 3/3" }, seen.red)
     assert.same({ 'a.b.c/ kval=3 "algorithm=big tree"', "3 of 252" }, seen.cell)

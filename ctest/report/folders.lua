@@ -107,7 +107,7 @@ end
 ---@return ResultFolder[] found one that was named is among them even if it is empty
 ---@return string[] unreadable a cause for each file
 function folders.load(operands, wanted)
-  collectgarbage("incremental", 200)
+  collectgarbage("incremental", 170) -- half of what is read is garbage at once
   local found, by_path, unreadable, seen, copies = {}, {}, {}, {}, {}
   local function folder_at(real, shown, within)
     local tail = within ~= "" and "/" .. within or ""

@@ -55,10 +55,10 @@ end
 for _, entries in ipairs({ 10000, 20000, 100000 }) do
   generate(entries)
 end
-local megabytes
+local megabytes = 0
 local ratio = common.median(function()
   local small, large, peak = report(10000), report(100000)
-  megabytes = peak
+  megabytes = math.max(megabytes, peak)
   print(("shakedown report: %.2f s for 10,000 results, %.2f s for 100,000"):format(small, large))
   return large / small
 end)

@@ -5,7 +5,7 @@
  *             account: string, metrics: string]} Row */
 
 {
-  const PAGE = 100;
+  const PAGE = 50;
   const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
   const find = /** @type {HTMLInputElement} */ (byId("find"));
   const status = /** @type {HTMLSelectElement} */ (byId("status"));
@@ -14,8 +14,10 @@
   /** @type {Row[]} */
   const rows = JSON.parse(byId("data").textContent || "[]");
   // Commas close the params, the suite and the folder, so that kval=3 can be told from kval=32.
-  const texts = rows.map(([entry, , suite, folder, , outcome]) =>
-    `${entry},\n,${entry.slice(entry.indexOf("/") + 1)},suite=${suite},folder=${folder},\n${outcome}`.toLowerCase());
+  const textOf = (/** @type {Row} */ [entry, , suite, folder, , outcome]) =>
+    `${entry},\n,${entry.slice(entry.indexOf("/") + 1)},suite=${suite},folder=${folder},\n${outcome}`.toLowerCase();
+  /** @type {string[]} */
+  let texts = [];
   let matches = rows;
 
   /**
@@ -44,6 +46,7 @@
   };
 
   const filter = () => {
+    texts = find.value && !texts.length ? rows.map(textOf) : texts;
     const words = (find.value.toLowerCase().match(/"(?:[^"]|"")*"?|\S+/g) || [])
       .map((word) => word[0] === '"' ? word.replace(/^"|"$/g, "").replace(/""/g, '"') : word)
       .map((word) => (word.includes("=") && [`,${word},`, `${word},`].find((whole) =>
