@@ -31,10 +31,10 @@ function man_page.text()
   local lines = {
     ('.TH SHAKEDOWN 1 "" "Shakedown %s"\n.ad l\n.nh'):format(build.settings().version),
     ".SH NAME\nshakedown \\- test accelerator machines and their software stacks",
-    ".SH SYNOPSIS\n.B shakedown\n.IR COMMAND \" [\" OPTION ...]\n.br\n.B shakedown \\-\\-version",
+    '.SH SYNOPSIS\n.B shakedown\n.IR COMMAND " [" OPTION ...]\n.br\n.B shakedown \\-\\-version',
     ".SH DESCRIPTION\nShakedown expands suites into CTest entries, and each entry leaves one JSON result.",
     "A pass means that the work ran and its data was checked; a skip is never counted as one.",
-    "With no files, the commands take the built\\-in suites, so start with\n.BR \"shakedown run \\-L quick\" .",
+    'With no files, the commands take the built\\-in suites, so start with\n.BR "shakedown run \\-L quick" .',
     ".SH COMMANDS",
   }
   for _, name in ipairs(cli.public) do
@@ -50,7 +50,7 @@ function man_page.text()
     local names = table.concat({ platform.name, table.unpack(platform.aliases) }, ", ")
     lines[#lines + 1] = item(names, nil, platform.description)
   end
-  lines[#lines + 1] = ".SH TESTCASES\n.BI \"shakedown help \" TESTCASE\nshows the config keys and the metrics of one."
+  lines[#lines + 1] = '.SH TESTCASES\n.BI "shakedown help " TESTCASE\nshows the config keys and the metrics of one.'
   for _, testcase in ipairs(catalogue.all) do
     lines[#lines + 1] = item(testcase.name, nil, testcase.help)
   end

@@ -52,7 +52,8 @@ add("other", "pingpong", { { 1, 1 }, { 8, 1 }, { 32, 1 } })
 -- driver.sh has no row for these.
 add("rma", "putnbimr randomaccess", { { 1, 1, 512 }, { 4, 64, 64 } })
 add("rma", "shmemptr", { { 1, 1 }, { 4, 64 } })
-add("amo", "amo_cswap amo_swap amo_or amo_fetchor amo_fetchxor", { { 1, 1 }, { 8, 32 } })
+add("amo", "amo_cswap", { { 1, 1 }, { 4, 8 } })
+add("amo", "amo_swap amo_or amo_fetchor amo_fetchxor", { { 1, 1 }, { 8, 32 } })
 add("coll", "collect alltoalls", { { 1, 1, 512 } }, several)
 add("other", "pingall", { { 1, 1 }, { 8, 1 } })
 

@@ -194,7 +194,11 @@ describe("a server that the entry starts", function()
       workers, commands = workers + (note.worker and 1 or 0), commands .. table.concat(note.arguments or {}, " ")
     end
     assert.is_true(workers >= 4)
-    support.contains(commands, "serve " .. folder.path .. "/model --max-model-len 99", "--dtype half --host=127.0.0.1")
+    support.contains(
+      commands,
+      "serve " .. folder.path .. "/model --max-model-len 99",
+      "--dtype half --host=127.0.0.1"
+    )
   end)
 
   it("is not started for a model or a trace that is missing", function()

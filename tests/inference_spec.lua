@@ -118,7 +118,11 @@ describe("an inference entry", function()
       { { server_args = { "--api-key=secret" } }, "an API key would be stored" },
       { { base_url = "localhost:8000" }, "base_url: expected a server's root" },
       { { base_url = "http://me:secret@localhost" }, "with no password" },
-      { { base_url = "http://localhost" }, "OPENAI_API_KEY would be stored", { env = { OPENAI_API_KEY = "secret" } } },
+      {
+        { base_url = "http://localhost" },
+        "OPENAI_API_KEY would be stored",
+        { env = { OPENAI_API_KEY = "secret" } },
+      },
     }) do
       folder:write({ ["suite.json"] = { cases = { inference.case("infer.vllm.service", bad[1], bad[3]) } } })
       local text = folder:shakedown(2, "list", "suite.json")

@@ -288,7 +288,8 @@ describe("finding InfiniCore", function()
       return tables.merge(relu, { env = env })
     end
     local empty = folder.path .. "/empty"
-    local results = devices.run(folder, 0, "cpu", { with("", folder.path), with("", empty), with(empty, folder.path) })
+    local results =
+      devices.run(folder, 0, "cpu", { with("", folder.path), with("", empty), with(empty, folder.path) })
     assert.equal(folder.path .. "/.infini/lib/libinfiniop.so", results[1].environment.infinicore)
     assert.equal(stand_in .. "/lib/libinfiniop.so", results[2].environment.infinicore)
     assert.equal("not_run", results[3].status)

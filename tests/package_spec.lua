@@ -81,7 +81,10 @@ describe("an installation", function()
       end
     end
     for _, name in ipairs({ "Lua", "Jansson", "libyaml", "libgomp" }) do
-      support.contains(assert(paths.read(("%s/share/doc/shakedown/notices/%s.txt"):format(prefix, name))), "Copyright")
+      support.contains(
+        assert(paths.read(("%s/share/doc/shakedown/notices/%s.txt"):format(prefix, name))),
+        "Copyright"
+      )
     end
   end)
 
@@ -134,7 +137,10 @@ describe("an installation", function()
     support.contains(node:shakedown(1, "backend", "--platform", "cuda", "--set", "compiler=./none"), "cuda: none")
     support.contains(node:shakedown(2, "backend", "--set", "sm=90"), 'did you mean "sms"?')
     support.contains(node:shakedown(0, "backend"), "the platform cpu has no back end")
-    support.contains(node:shakedown(0, "backend", "--platform", "cuda", "--set", "compiler=./cc"), "cuda: device, gemm")
+    support.contains(
+      node:shakedown(0, "backend", "--platform", "cuda", "--set", "compiler=./cc"),
+      "cuda: device, gemm"
+    )
   end)
 
   it("comes as a .deb that depends on the system's libraries, and removes a back end built later", function()
@@ -203,7 +209,12 @@ describe("an installation", function()
       build()
       support.lacks(ctest(0, "-R", "^own$"), "PASSED")
       assert.is_string(project:read("my build/closed"))
-      support.contains(ctest(8), "expected 10, found 6", "without a result", "2 passed, 2 failed, 0 waived, 1 not run")
+      support.contains(
+        ctest(8),
+        "expected 10, found 6",
+        "without a result",
+        "2 passed, 2 failed, 0 waived, 1 not run"
+      )
 
       configure(0, "-DSHAKEDOWN_STRICT=ON")
       build()

@@ -34,7 +34,11 @@ local function check_model(framework, mode, entry, place)
     end
   end
   if not config.request_trace and config.prompt_token_num + config.output_token_num > config.max_seq_len then
-    problem.raise(place, "prompt_token_num and output_token_num come to more than max_seq_len, %d", config.max_seq_len)
+    problem.raise(
+      place,
+      "prompt_token_num and output_token_num come to more than max_seq_len, %d",
+      config.max_seq_len
+    )
   end
 
   benchmarks.check_devices(config, place)

@@ -47,7 +47,9 @@ local function find_header(text, file)
       known = known + (column_named(cell) and 1 or 0)
     end
     if known > 1 then
-      return position --[[@as integer]], number, separator
+      return position, --[[@as integer]]
+        number,
+        separator
     end
   end
   return problem.raise(file, "expected a header with the columns %s", table.concat(COLUMNS, ", ")), 0, ""
@@ -149,7 +151,9 @@ function trace.read(file)
     local value, _, doubtful = read_number(row[positions[column]] or "")
     local count = value and not doubtful and math.tointeger(value)
     if not count or count < 1 or count > trace.MOST_TOKENS then
-      problem.throw(complaint(row, column, ("a whole number from 1 to %d, in digits alone"):format(trace.MOST_TOKENS)))
+      problem.throw(
+        complaint(row, column, ("a whole number from 1 to %d, in digits alone"):format(trace.MOST_TOKENS))
+      )
     end
     return count --[[@as integer]]
   end

@@ -17,7 +17,11 @@ local common_keys = {
   model_path = { type = "path", help = "the model's folder" },
   model = { type = "string", help = "the model's name; with `base_url`, the one to ask for, by default its first" },
   python = { type = "program", default = "python3", help = "the interpreter that has the framework" },
-  device_ids = { type = "list", of = { type = "integer", min = 0 }, help = "the devices to use; by default the first" },
+  device_ids = {
+    type = "list",
+    of = { type = "integer", min = 0 },
+    help = "the devices to use; by default the first",
+  },
   parallel = {
     type = "record",
     fields = { dp = degree, tp = degree, pp = degree, sp = degree },
@@ -51,7 +55,13 @@ local service_keys = {
     help = "the environment variable that holds the key for `base_url`, if it needs one",
   },
   server_args = { type = "list", of = { type = "string" }, default = {}, help = "more arguments for the server" },
-  startup_timeout_sec = { type = "number", min = 0.1, max = 86400, default = 900, help = "for the server to be ready" },
+  startup_timeout_sec = {
+    type = "number",
+    min = 0.1,
+    max = 86400,
+    default = 900,
+    help = "for the server to be ready",
+  },
   measured_iterations = count(100, trace.MOST_REQUESTS, "requests; a trace is replayed whole"),
   concurrency = count(32, 16384, "the most requests at once"),
   batch_size = count(nil, 16384, "if given, takes the place of `concurrency`"),

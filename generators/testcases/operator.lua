@@ -93,7 +93,11 @@ for _, framework in ipairs(frameworks) do
   for _, signature in ipairs(signatures[framework.driver]) do
     testcases[#testcases + 1] = benchmarks.testcase(tables.merge(framework, {
       name = ("operator.%s.%s"):format(framework.driver, signature.name),
-      help = ("%s It takes %s; by default the `shape` is %s."):format(signature.help, signature.takes, signature.shape),
+      help = ("%s It takes %s; by default the `shape` is %s."):format(
+        signature.help,
+        signature.takes,
+        signature.shape
+      ),
       config = keys,
       metrics = metrics,
       like = testcases[1] and testcases[1].name,

@@ -84,7 +84,8 @@ return {
       end)
     end
 
-    local stored, header = store.files(entries, output, options.strict or not guest and build.settings().strict == "ON")
+    local stored, header =
+      store.files(entries, output, options.strict or not guest and build.settings().strict == "ON")
     local files = tables.merge(
       stored,
       guest and { ["plan.json"] = host.encode(tables.merge(header, { guest = true })) } or {},

@@ -66,7 +66,12 @@ local function gather(entry, context)
   local found = {}
   for _, member in ipairs(entry.members) do
     local result = results.read(member.path)
-    if result and result.run == context.run.id and result.fingerprint == member.fingerprint then
+    if
+      result
+      and result.run == context.run.id
+      and result.fingerprint == member.fingerprint
+      and not (result.unfinished and result.status == "not_run")
+    then
       found[#found + 1] = result
     end
   end

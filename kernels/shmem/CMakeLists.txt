@@ -2,6 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(shakedown-shmem ${sources})
 target_link_libraries(shakedown-shmem PRIVATE shakedown-kernels)
+# Open MPI takes all memory below this symbol for the program's symmetric data, and crashes on another's.
+target_link_options(shakedown-shmem PRIVATE LINKER:--export-dynamic-symbol=_end)
 set(cpu_modules "${PROJECT_BINARY_DIR}/lib/shakedown/cpu")
 
 function(shakedown_shmem_module name found reason)

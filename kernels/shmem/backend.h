@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
     sh_operation operation;
+    bool blocking;
     size_t heap_bytes;
     unsigned real_threads; /* on the CPU */
     /* Ends this PE, from any thread. */

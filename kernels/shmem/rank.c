@@ -94,9 +94,9 @@ static void start(sh_session *session, const sh_work *work)
         sh_give_up(SH_MISSING, "%s", dlerror());
 
     sh_world *world = &session->world;
-    session->backend->start(
-        &(sh_request){work->operation, total, (unsigned)sd_config_size(test, "real_threads"), sh_give_up},
-        world);
+    session->backend->start(&(sh_request){work->operation, work->blocking, total,
+                                          (unsigned)sd_config_size(test, "real_threads"), sh_give_up},
+                            world);
     sh_catch_signals();
     if (world->count != work->members)
         sh_give_up(SH_ERROR,
@@ -152,6 +152,8 @@ static void play(sh_session *session, const sh_family *family)
 
 static double calls_in(const sh_round *round)
 {
+    if (round->work.operation == SH_RETRY_SWAP) /* each may lose to all the others */
+        return (double)round->messages * (double)round->messages * round->work.members;
     bool by_element = round->work.operation == SH_P || round->work.operation == SH_G;
     return (double)round->messages * (by_element ? (double)round->work.bytes : 1);
 }

@@ -3,6 +3,8 @@
 
 #include <shmem.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct {
     shmem_ctx_t handle;
@@ -116,6 +118,23 @@ SH_CALL int sh_pe_count(void)
     return shmem_n_pes();
 }
 
+/* A put with a signal returns nothing, and Open MPI says only on standard error that it has none. */
+static void probe_signals(const sh_work *work)
+{
+    char said[512] = "";
+    int kept = dup(STDERR_FILENO), file = memfd_create("stderr", 0);
+    dup2(file, STDERR_FILENO);
+    sh_context context = {SHMEM_CTX_DEFAULT, SHMEM_TEAM_WORLD};
+    sh_put_signal(&context, work, SH_THREAD, 0, work->signals, 0, shmem_my_pe());
+    shmem_quiet();
+    dup2(kept, STDERR_FILENO);
+    if (pread(file, said, sizeof said - 1, 0) > 0)
+        fputs(said, stderr);
+    close(file), close(kept);
+    if (strstr(said, "rc = -7"))
+        check(NOT_IMPLEMENTED, work->blocking ? "shmem_ctx_putmem_signal" : "shmem_ctx_putmem_signal_nbi");
+}
+
 static void start(const sh_request *wanted, sh_world *world)
 {
     request = *wanted;
@@ -131,6 +150,14 @@ static void start(const sh_request *wanted, sh_world *world)
     heap = shmem_align(SH_MARGIN, request.heap_bytes);
     *world = (sh_world){.me = shmem_my_pe(), .count = shmem_n_pes(), .heap = heap};
     describe_host(world, 1);
+    if (heap && (request.operation == SH_PUT_SIGNAL || request.operation == SH_SIGNAL_FETCH)) {
+        unsigned char *words = heap;
+        probe_signals(&(sh_work){.blocking = request.blocking,
+                                 .bytes = 1,
+                                 .source = words + 8,
+                                 .destination = words + 9,
+                                 .signals = heap});
+    }
     char name[SHMEM_MAX_NAME_LEN] = "";
     shmem_info_get_name(name);
     snprintf(world->library, sizeof world->library, "%.100s", name);
