@@ -98,7 +98,7 @@ function cluster.admit(asked, entries)
   if asked.each_node then
     asked.fleet, cause = client.expand(asked.each_node)
     if not (asked.fleet or {})[1] then
-      problem.raise("--each-node", "%s", cause or "expected a list of nodes, found " .. asked.each_node)
+      problem.raise("--each-node", "%s", cause or ("expected a list of nodes, found " .. asked.each_node))
     end
     check_nodes(asked.fleet, known, "--each-node")
   end

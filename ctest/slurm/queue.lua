@@ -220,7 +220,7 @@ function queue.follow(name, tasks, timeout)
   if tasks[1] then
     say("Cancelling the jobs: " .. why)
     for _, task in ipairs(tasks) do
-      task.trouble = task.trouble or "its Slurm job was cancelled: " .. why
+      task.trouble = task.trouble or ("its Slurm job was cancelled: " .. why)
     end
     cancel(name, function(rows)
       tasks = review(name, tasks, rows)

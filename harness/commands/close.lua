@@ -16,10 +16,10 @@ return {
   options = { { name = "dashboard", help = "it is the dashboard script that asks" } },
   main = function(operands, options)
     local run = runs.current(operands[1])
-    if options.dashboard and not run then
-      problem.raise(operands[1], "no run of these entries has begun")
-    elseif not run or cdash.is_dashboard(run) and not options.dashboard then
-      return 0 -- CTest only listed the entries, or would hide the summary
+    if not run then -- CTest only listed the entries
+      return options.dashboard and problem.raise(operands[1], "no run of these entries has begun") or 0
+    elseif cdash.is_dashboard(run) and not options.dashboard then -- CTest would hide the summary
+      return 0
     end
     local header, list, started = store.header(operands[1]), {}, runs.started(run)
     for _, path in ipairs(started) do

@@ -56,7 +56,9 @@ function shards.run(entries, job)
       grace = CTEST_GRACE,
     }, function(line)
       show(line)
-      return job.watch and job.watch()
+      if job.watch then
+        job.watch()
+      end
     end)
     clean = clean and outcome.status == 0
     if host.interrupted() then
