@@ -165,7 +165,7 @@ describe("run --slurm", function()
     local folder = new_folder({
       script("First", "echo >> $SLURMD_NODENAME"),
       script("Dies", "[ $SLURMD_NODENAME = n1 -o -e go ] || { " .. die .. "; }"),
-      script("Last", "true"),
+      script("Last", "[ $SLURMD_NODENAME = n1 -o -e go ] || sleep 100"),
     })
     local text = run(folder, 1, "--each-node", "n1,n2", "-j1")
     support.contains(text, "4 passed, 0 failed, 0 waived, 2 not run", "1 of 2 Slurm jobs did not end well")
@@ -188,7 +188,7 @@ describe("run --slurm", function()
 
   it("cancels its jobs at its timeout", function()
     local folder = new_folder({ script("A", "true") })
-    support.contains(run(folder, 1, "--sbatch=--begin=now+600", "--timeout", "1"), "1 of the jobs in the queue")
+    support.contains(run(folder, 1, "--sbatch=--begin=now+600", "--timeout", "1"), "Cancelling the jobs")
     support.contains(folder:results()["site.test.A"].error_msg, "the run timed out after 1 s")
   end)
 
@@ -247,11 +247,12 @@ describe("run --slurm", function()
           cases = {
             bcast({ env = noting("a") }, { launcher_args = prolog, only = "count=1,*" }),
             { testcase = "comm.nccltest.AllReduce", config = bandwidth, env = noting("b") },
+            { testcase = "comm.shmem.put", config = { max_bytes = 8, launcher_args = prolog }, env = noting("c") },
           },
         },
       })
-      run(folder, 0, "--nodes", "2")
-      assert.same({ ".keep", "a0n1", "a1n1", "a2n2", "b0n2", "b1n1" }, host.list(folder.path .. "/places"))
+      support.contains(run(folder, 0, "--nodes", "2"), "3 passed")
+      assert.equal(".keep a0n1 a1n1 a2n2 b0n2 b1n1 c0n1 c1n2", table.concat(host.list(folder.path .. "/places"), " "))
       local results = folder:results()
       assert.equal("n[1-2]", results["comm.mpi.Bcast"].environment.slurm_nodes)
       assert.equal(2, support.metrics(results["comm.nccltest.AllReduce"]).ranks)

@@ -19,6 +19,8 @@ local terminal = require("ctest.terminal")
 
 local dispatch = {}
 
+local LAST_WORDS = 8 -- seconds
+
 -- sbatch's own --output would read a folder's % and \ as patterns.
 local SCRIPT = [[
 #!/bin/sh
@@ -77,6 +79,7 @@ local function submit_part(work, asked, part, whole)
       local order = {
         plan = plan,
         run = part.id,
+        attempt = paths.name(work.folder),
         stamp = number .. "-" .. index,
         names = {},
         whole = whole,
@@ -101,16 +104,32 @@ local function submit_part(work, asked, part, whole)
   return shares
 end
 
+---@param share Share
+---@return boolean
+local function has_lost_node(share)
+  return share.row ~= nil and share.row.state == "NODE_FAIL"
+end
+
+---Slurm does not wait for a node that it has marked down, but the job there may be alive, and writing its results.
+---@param shares Share[]
+local function await_lost(shares)
+  local deadline = host.seconds() + LAST_WORDS
+  for _, share in ipairs(shares) do
+    while has_lost_node(share) and not host.kind(share.run.folder .. "/ended") and host.seconds() < deadline do
+      queue.pause(0.2, true)
+    end
+  end
+end
+
 ---Tells the entries that a job left unfinished what became of it.
 ---@param share Share
 local function explain(share)
   local started = tables.set(runs.started(share.run))
-  local node_died = share.row ~= nil and share.row.state == "NODE_FAIL"
   for _, entry in ipairs(share.entries) do
     local result = results.read(entry.path)
     if result and result.run == share.run.id and result.unfinished then
       local message = share.trouble .. (started[entry.path] and ", while this entry was running" or "")
-      if result.status == "not_run" or node_died then
+      if result.status == "not_run" or has_lost_node(share) then
         result.failures = nil
         results.conclude(result, "not_run", results.codes.system, message)
       else
@@ -184,6 +203,7 @@ function dispatch.run(work, asked)
   end
   queue.follow(queue.name(work.folder), submitted, asked.timeout)
 
+  await_lost(shares)
   refresh(work.parts)
   local troubled, all_ended = 0, true
   for _, share in ipairs(shares) do

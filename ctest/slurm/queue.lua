@@ -57,7 +57,7 @@ end
 
 ---@param seconds number
 ---@param despite_interrupts? boolean
-local function pause(seconds, despite_interrupts)
+function queue.pause(seconds, despite_interrupts)
   host.run({ arguments = { "sleep", ("%.2f"):format(seconds) }, despite_interrupts = despite_interrupts })
 end
 
@@ -152,16 +152,15 @@ local function review(name, tasks, rows)
 end
 
 ---@param tasks Task[]
----@return string? line if some are waiting
-local function waiting_line(tasks)
-  local reasons, count = {}, 0
+---@return string reasons why some are waiting
+local function waiting_reasons(tasks)
+  local reasons = {}
   for _, task in ipairs(tasks) do
     if task.row and task.row.state == "PENDING" and task.row.reason ~= "None" and not task.trouble then
-      reasons[task.row.reason], count = true, count + 1
+      reasons[task.row.reason] = true
     end
   end
-  return count > 0 and ("%d of the jobs in the queue: %s"):format(count, table.concat(tables.keys(reasons), "; "))
-    or nil
+  return table.concat(tables.keys(reasons), "; ")
 end
 
 ---Cancels the jobs, and waits until they can write no more.
@@ -175,7 +174,7 @@ local function cancel(name, see)
       return
     end
     cause = failure or host.seconds() > deadline and "they have not ended yet" or nil
-    pause(0.5, true)
+    queue.pause(0.5, true)
   end
   io.stderr:write(("warning: jobs may be left (%s); this cancels them: scancel --name=%s\n"):format(cause, name))
 end
@@ -202,15 +201,15 @@ function queue.follow(name, tasks, timeout)
   while tasks[1] and not why do
     local waited = host.seconds() - began
     local seconds = math.min(MOST_PAUSE, waited / 10, (timeout or math.huge) - waited)
-    pause(math.max(LEAST_PAUSE, seconds))
+    queue.pause(math.max(LEAST_PAUSE, seconds))
     local rows, cause = client.queue(name)
     if rows then
       tasks, heard = review(name, tasks, rows), host.seconds()
-      local line = waiting_line(tasks)
-      if line and line ~= said then
-        say(line)
+      local reasons = waiting_reasons(tasks)
+      if reasons ~= "" and reasons ~= said then
+        said = reasons
+        say("Waiting in the queue: " .. reasons)
       end
-      said = line
     end
     why = host.interrupted() and "the run was interrupted"
       or timeout and host.seconds() - began >= timeout and ("the run timed out after %g s"):format(timeout)

@@ -2,6 +2,7 @@ local build = require("harness.build")
 local cluster = require("ctest.slurm.cluster")
 local fields = require("generators.fields")
 local parts = require("harness.run.parts")
+local paths = require("harness.paths")
 local plans = require("harness.run.plans")
 local request = require("harness.request")
 local runs = require("harness.entry.runs")
@@ -28,7 +29,8 @@ end
 ---@return integer status
 local function run_here(work)
   local part = work.parts[1]
-  local run = runs.begin(work.folder, plans.write(work.folder, part.entries, work.strict), part.id, true)
+  local header = plans.write(work.folder, part.entries, work.strict)
+  local run = runs.begin(work.folder, header, part.id, { attempt = paths.name(work.folder) })
   plans.prefill(part.pending, run)
   local clean = shards.run(part.pending, { folder = work.folder, run = run, jobs = work.jobs, verbose = work.verbose })
   local outcome = tally.of(shards.collect(part.entries, run), { strict = work.strict })

@@ -9,6 +9,7 @@ local store = require("harness.entry.store")
 ---@class Order what one Slurm job has to do
 ---@field plan string
 ---@field run string
+---@field attempt string
 ---@field stamp string the name of its own folder in the plan
 ---@field names string[]
 ---@field whole integer
@@ -43,7 +44,8 @@ return {
       facts[key] = os.getenv(variable)
     end
 
-    local run, calm = runs.begin(order.plan, header, order.run, true, { stamp = order.stamp, facts = facts }), os.time()
+    local managed = { attempt = order.attempt, stamp = order.stamp, facts = facts }
+    local run, calm = runs.begin(order.plan, header, order.run, managed), os.time()
     local clean = shards.run(entries, {
       folder = order.plan,
       run = run,
@@ -65,6 +67,7 @@ return {
         results.write(entries[index].path, result)
       end
     end
+    paths.write(run.folder .. "/ended", "")
     return (clean or explained) and not host.interrupted() and 0 or 1 -- the verdict travels in the results
   end,
 }

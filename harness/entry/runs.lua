@@ -5,9 +5,16 @@ local problem = require("generators.problem")
 
 ---@class Run
 ---@field id string
+---@field attempt? string differs each time that the run is continued, so that no build is taken for granted
 ---@field machine Machine
 ---@field prefilled? boolean each of its entries already has an unfinished result
 ---@field folder? string absent for an entry that is run by hand
+
+---How `shakedown run` begins one.
+---@class Managed
+---@field attempt string
+---@field stamp? string names the folder of one of the machines that share the run
+---@field facts? table<string, string> more for the results' environment
 
 local runs = {}
 
@@ -43,16 +50,16 @@ end
 ---@param plan string the plan's folder
 ---@param header Header
 ---@param id string
----@param prefilled? boolean
----@param share? { stamp: string, facts: table<string, string> } of one of the machines that share the run
+---@param managed? Managed unless CTest was started by hand
 ---@return Run
-function runs.begin(plan, header, id, prefilled, share)
-  local folder = runs.folder(plan, share and share.stamp or id)
+function runs.begin(plan, header, id, managed)
+  local folder = runs.folder(plan, managed and managed.stamp or id)
   local machine = require("harness.entry.machine").survey(header.platforms)
-  for key, value in pairs(share and share.facts or {}) do
+  for key, value in pairs(managed and managed.facts or {}) do
     machine.environment[key] = value
   end
-  local run = { id = id, folder = folder, machine = machine, prefilled = prefilled }
+  local run = { id = id, folder = folder, machine = machine, prefilled = managed and true }
+  run.attempt = managed and managed.attempt
   paths.write(folder .. "/run.json", host.encode(run))
   paths.write(folder .. "/resources.json", resources(machine))
   return run
