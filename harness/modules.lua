@@ -3,75 +3,71 @@
 local build = require("harness.build")
 local host = require("host")
 local paths = require("harness.paths")
+local recipes = require("harness.recipes")
 local tables = require("generators.tables")
 local toolchain = require("generators.samples.toolchain")
 
 local modules = {}
-
----@class Recipe
----@field sources string[] in kernels/device/gpu/
----@field libraries? string[]
-
----@class Module
----@field name string
----@field needs string for the note
----@field cuda Recipe[] the first that builds is used
----@field hip Recipe[]
-
-local runtime = { { sources = { "backend.cu", "kernels.cu" } } }
-
----@type Module[]
-local all = {
-  { name = "device", needs = "the runtime", cuda = runtime, hip = runtime },
-  {
-    name = "gemm",
-    needs = "cuBLASLt, cuBLAS or hipBLAS",
-    cuda = {
-      { sources = { "cublaslt.cu" }, libraries = { "-lcublasLt" } },
-      { sources = { "blas.cu" }, libraries = { "-lcublas" } },
-    },
-    hip = { { sources = { "blas.cu" }, libraries = { "-lhipblas" } } },
-  },
-  {
-    name = "collectives",
-    needs = "NCCL or RCCL",
-    cuda = { { sources = { "nccl.cu" }, libraries = { "-lnccl" } } },
-    hip = { { sources = { "nccl.cu" }, libraries = { "-lrccl" } } },
-  },
-}
 
 local COMPILE_TIMEOUT = 1800
 
 -- As nvcc takes them. A platform's `rewrite` drops what its own compiler does not.
 local FLAGS = "-std=c++17 -O3 -shared -Xcompiler -fPIC -Xcompiler -Wall -Xcompiler -Wextra -Xlinker --no-undefined"
 
+---@param folder string
+---@return string[] flags that find libraries there, at the link and when they are loaded
+local function search_flags(folder)
+  local flags = {}
+  for _, name in ipairs({ folder .. "/lib64", folder .. "/lib" }) do
+    flags = tables.join(flags, host.kind(name) and { "-L" .. name, "-Xlinker", "-rpath", "-Xlinker", name } or {})
+  end
+  return flags
+end
+
+---A variable's folder is remembered, so that a later build without it keeps the module.
+---@param module Module
+---@param file string without its ending
+---@return string[]? flags nil if the library is not installed
+local function library_flags(module, file)
+  local flags = {}
+  for _, home in ipairs(module.homes or {}) do
+    local memo = ("%s.%s"):format(file, home.variable)
+    local named = os.getenv(home.variable) or ""
+    local folder = named ~= "" and paths.absolute(named) or paths.read(memo) or home.usual
+    if folder and host.kind(folder .. "/include/" .. home.header) then
+      paths.write(memo, folder)
+      flags = tables.join(flags, { "-isystem", folder .. "/include" }, search_flags(folder))
+    elseif not home.optional then
+      return nil
+    end
+  end
+  return flags
+end
+
 ---@param tools Toolchain
 ---@param recipe Recipe
+---@param more string[] flags
 ---@param output string
 ---@return string[]
-local function command_for(tools, recipe, output)
-  local rewrite, flags, sources, search = tools.rewrite or {}, {}, {}, {}
+local function command_for(tools, recipe, more, output)
+  local rewrite, flags, sources = tools.rewrite or {}, {}, {}
   local dropped = tables.set(rewrite.drop_flags or {})
   for flag in FLAGS:gmatch("%S+") do
     flags[#flags + 1] = not dropped[flag] and flag or nil
   end
   for index, source in ipairs(recipe.sources) do
-    sources[index] = build.settings().source .. "/kernels/device/gpu/" .. source
-  end
-  for _, folder in
-    ipairs(tools.root and tools.root ~= "/usr" and { tools.root .. "/lib64", tools.root .. "/lib" } or {})
-  do
-    search =
-      tables.join(search, host.kind(folder) and { "-L" .. folder, "-Xlinker", "-rpath", "-Xlinker", folder } or {})
+    sources[index] = build.settings().source .. "/kernels/" .. source
   end
   return tables.join(
     tools.compiler,
     rewrite.compile_flags,
     tools.architecture_flags,
     flags,
+    recipe.flags,
     sources,
     { "-o", output },
-    search,
+    more,
+    tools.root and tools.root ~= "/usr" and search_flags(tools.root) or {},
     recipe.libraries,
     rewrite.link_flags
   )
@@ -80,12 +76,14 @@ end
 ---@param tools Toolchain
 ---@return string stamp that changes with the compiler, its options and the sources
 local function stamp_of(tools)
-  local parts = { host.encode(tools), host.encode(all), FLAGS }
+  local parts = { host.encode(tools), host.encode(recipes), FLAGS }
   local version = tables.join(tools.compiler, { "--version" })
   parts[#parts + 1] =
     host.run({ arguments = version, environment = tools.environment, timeout = 60, reply_limit = 1 << 20 }).reply
-  for _, file in ipairs(paths.files(build.settings().source .. "/kernels/device")) do
-    parts[#parts + 1] = paths.read(file)
+  for _, folder in ipairs({ "device", "shmem" }) do
+    for _, file in ipairs(paths.files(build.settings().source .. "/kernels/" .. folder)) do
+      parts[#parts + 1] = paths.read(file)
+    end
   end
   return host.hash(table.concat(parts, "\0"))
 end
@@ -93,13 +91,14 @@ end
 ---@param platform Platform
 ---@param module Module
 ---@param tools Toolchain
+---@param more string[] flags
 ---@param file string without its ending
 ---@return string? reason why it is left out
-local function compile(platform, module, tools, file)
+local function compile(platform, module, tools, more, file)
   local log, cause = {}, nil
   for _, recipe in ipairs(module[platform.backend]) do
     local command = {
-      arguments = command_for(tools, recipe, file .. ".so"),
+      arguments = command_for(tools, recipe, more, file .. ".so"),
       environment = tools.environment,
       timeout = COMPILE_TIMEOUT,
     }
@@ -153,13 +152,18 @@ function modules.build(platform, config, warn)
   end
   local folder = ("%s/%s"):format(build.modules, platform.name)
   local tools, missing = tools_for(platform, config, folder)
-  local stamp, built = tools and stamp_of(tools), {}
-  for _, module in ipairs(all) do
+  local common_stamp, built = tools and stamp_of(tools), {}
+  for _, module in ipairs(recipes) do
     local file = folder .. "/" .. module.name
-    if not stamp or paths.read(file .. ".stamp") ~= stamp or not host.kind(file .. ".so") then
+    local more = module[platform.backend] and library_flags(module, file)
+    local stamp = more and common_stamp and host.hash(common_stamp .. table.concat(more, "\0"))
+    if not more then -- nobody asked for it, and its entries say what to install
+      host.remove(file .. ".so")
+      host.remove(file .. ".txt")
+    elseif not stamp or paths.read(file .. ".stamp") ~= stamp or not host.kind(file .. ".so") then
       host.remove(file .. ".so")
       paths.write(file .. ".stamp", "")
-      local reason = missing or compile(platform, module, assert(tools), file)
+      local reason = missing or compile(platform, module, assert(tools), more, file)
       if reason then
         host.remove(file .. ".so")
         paths.write(file .. ".txt", reason .. "\n")

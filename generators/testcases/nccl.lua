@@ -75,9 +75,8 @@ local keys = tables.merge(sweep_keys, launcher.keys, {
 local function sizes_of(config, place)
   if config.message_sizes then
     return tables.keys(tables.set(config.message_sizes))
-  elseif config.max_size < config.min_size then
-    problem.raise(place, "max_size %d is below min_size %d", config.max_size, config.min_size)
   end
+  benchmarks.check_sizes(config, place)
   local sizes, size = {}, config.min_size + 0.0
   while size <= config.max_size do
     sizes[#sizes + 1], size = math.floor(size), size * config.step_factor

@@ -151,7 +151,7 @@ local function progress_watcher(entry)
   return function(line)
     local text = line and line:match("^progress: (.*)")
     if text then
-      io.stdout:write(text, "\n"):flush()
+      io.stdout:write(require("ctest.cdash").inert(text), "\n"):flush()
       host.write(results.progress_file(entry), text)
     end
   end

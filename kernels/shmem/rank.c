@@ -10,6 +10,7 @@
 enum {
     SLOW_START = 12, /* starting, joining and ending may take so many times as long as a round */
     NARROWEST_WAVE = 32,
+    WIDEST_WAVE = 1024,
     HEAVY_BYTES = 4 << 20,
     HEAVY_CALLS = 16384,
     HEAVY_SHARE = 10, /* of the iterations, for rounds past either of those */
@@ -62,19 +63,27 @@ static size_t size_at(sd_test *test, size_t index)
     return (size_t)json_integer_value(json_array_get(sd_config_optional(test, "sizes"), index));
 }
 
-/* The most that any round uses of each area on any PE. Returns their sum. */
+static void make_room(size_t *room, const sh_work *work)
+{
+    const sh_family *family = family_of(work->operation);
+    for (size_t variant = 0; variant < family->variants(work); variant++) {
+        sh_round round = {.variant = variant, .work = *work};
+        family->lay_out(&round);
+        for (int area = 0; area < SH_AREAS; area++)
+            if (round.bytes[area] >= room[area])
+                room[area] = (round.bytes[area] / ALIGNMENT + 1) * ALIGNMENT;
+    }
+}
+
+/* The most that any round uses of each area on any PE, and their sum. The library has to be told before it
+ * says how wide a wave is, and fewer waves may make more calls. */
 static size_t measure_areas(sd_test *test, sh_work work, size_t *room)
 {
-    const sh_family *family = family_of(work.operation);
-    work.actors = count_actors(&work, NARROWEST_WAVE), work.me = 1;
-    for (size_t index = 0; (work.bytes = size_at(test, index)); index++) {
-        for (size_t variant = 0; variant < family->variants(&work); variant++) {
-            sh_round round = {.variant = variant, .work = work};
-            family->lay_out(&round);
-            for (int area = 0; area < SH_AREAS; area++)
-                if (round.bytes[area] >= room[area])
-                    room[area] = (round.bytes[area] / ALIGNMENT + 1) * ALIGNMENT;
-        }
+    work.me = 1;
+    for (unsigned wave = NARROWEST_WAVE; wave <= WIDEST_WAVE; wave *= 2) {
+        work.actors = count_actors(&work, wave);
+        for (size_t index = 0; (work.bytes = size_at(test, index)); index++)
+            make_room(room, &work);
     }
     return room[SH_SOURCE] + room[SH_DESTINATION] + room[SH_SNAPSHOT] + room[SH_SIGNALS];
 }

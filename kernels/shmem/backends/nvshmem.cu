@@ -20,8 +20,11 @@ SH_CALL int in_world(const sh_context *context, int pe)
 
 /* Atomics run in no team, so their PEs need no translation. */
 #define SH_ATOMIC(type, name, ...) ((void)context, nvshmem_##type##_##name(__VA_ARGS__))
-#define SH_MOVE(type, name, ...) nvshmemx_##type##_##name##_block(context->team, __VA_ARGS__)
+/* NVSHMEM is compiled along with its caller, and a typed collective adds ten seconds or so for each type. */
+#define SH_MOVE(type, name, to, from, count, ...)                                                            \
+    nvshmemx_##name##mem_block(context->team, to, from, (count) * sizeof *(to), ##__VA_ARGS__)
 #define SH_REDUCE_BY(type, name, ...) nvshmemx_##type##_##name##_reduce_block(context->team, __VA_ARGS__)
+#define SH_UNSIGNED_LONG_LONG
 #include "typed.h"
 
 #define IN_SCOPE(name, ...)                                                                                  \

@@ -1,7 +1,8 @@
 /* OpenSHMEM, NVSHMEM and rocSHMEM name their typed calls alike. A back end says how with these macros:
  *   SH_ATOMIC(type's name, operation's name, word, …)
  *   SH_MOVE(type's name, collective's name, to, from, count, …), SH_REDUCE_BY(type's name, sum|min|max, …)
- * The last two give a status. With SH_HAS_IRREGULAR, the library has collect and alltoalls. */
+ * The last two give a status. With SH_HAS_IRREGULAR, the library has collect and alltoalls. With
+ * SH_UNSIGNED_LONG_LONG, it cannot add to a signed long long. */
 #ifndef SH_TYPED_H
 #define SH_TYPED_H
 
@@ -37,7 +38,11 @@ SH_CALL uint64_t sh_atomic(sh_context *context, sh_operation operation, bool fet
         SH_ATOMICS_OF(int, int, unsigned, uint)
     if (type == SH_LONG)
         SH_ATOMICS_OF(long, long, unsigned long, ulong)
+#ifdef SH_UNSIGNED_LONG_LONG
+    SH_ATOMICS_OF(unsigned long long, ulonglong, unsigned long long, ulonglong)
+#else
     SH_ATOMICS_OF(long long, longlong, unsigned long long, ulonglong)
+#endif
 }
 
 #ifdef SH_HAS_IRREGULAR
