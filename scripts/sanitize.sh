@@ -14,6 +14,8 @@ cmake --build "$build" -j "$(nproc)" --target all faulty-child >/dev/null
 # A test's fake may be loaded before the runtime, and the tests of bad sizes expect malloc to refuse.
 export ASAN_OPTIONS="log_path='$reports/report':verify_asan_link_order=0:allocator_may_return_null=1"
 export UBSAN_OPTIONS="log_path='$reports/report':print_stacktrace=1"
+export LSAN_OPTIONS="suppressions='$build/lasting.txt':print_suppressions=0"
+echo leak:^open_device$ >"$build/lasting.txt" # a vendor's stream lasts as long as the driver
 
 forget_reports() {
   rm -rf "$reports"

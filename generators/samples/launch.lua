@@ -44,7 +44,7 @@ local function step_input(entry, tools, context, work)
   }
   return tables.merge(setup, {
     step = input.step,
-    run_stamp = context.run.id,
+    run_stamp = context.run.attempt or context.run.id,
     work_dir = work,
     toolchain_dir = ("%s/toolchains/%s"):format(context.work, host.hash(host.encode(setup))),
     toolchain_timeout = math.max(config.timeout_per_sample, split.TOOLCHAIN_TIMEOUT),
