@@ -29,6 +29,10 @@ for fault in heap-buffer-overflow 'signed integer overflow' 'detected memory lea
 done
 forget_reports
 
+# By default, what takes the most C through the most kinds of input in a minute.
+[ $# -gt 0 ] || set -- --filter-out 'past a limit' --filter-out 'on the CPU in every type' \
+  tests/{bad_input,compare,driver,infinimetrics,operator,own_driver,plan,report,run,samples_plan,waivers}_spec.lua
+
 status=0
 SHAKEDOWN_TEST_PROGRAMS=$build lua5.4 "$(command -v busted)" "$@" || status=$?
 if [ -n "$(ls "$reports")" ]; then
