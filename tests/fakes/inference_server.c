@@ -284,15 +284,14 @@ static double take_steps(void)
 
 static pid_t run_command(char **words, int port)
 {
-    const char *program = words[0];
     pid_t child = fork();
     if (child == 0) {
         char *url = sd_format("http://127.0.0.1:%d", port);
         setenv("SERVER_URL", url, 1);
-        for (char **word = words; *word; word++)
+        for (char **word = words + 1; *word; word++)
             *word =
                 strstr(*word, "base_url=URL") == *word ? sd_format("base_url=%s%s", url, *word + 12) : *word;
-        execvp(program, words);
+        execvp(words[0], words);
         _exit(127);
     }
     return child;
