@@ -8,7 +8,7 @@ local tables = require("generators.tables")
 ---@field parallel table<string, table<string, true>> by mode, the kinds of parallelism that it can be given
 ---@field install fun(platform: string): string
 ---@field device fun(platform: string): string?, string? PyTorch's name for the device, and its own
----@field server fun(config: table<string, any>, platform: string?): (string|integer)[] Python's arguments
+---@field server fun(config: table<string, any>, platform: string): any[] Python's arguments
 
 local torch_devices = { cpu = "cpu", ascend = "npu", cambricon = "mlu", moore = "musa" }
 

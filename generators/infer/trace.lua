@@ -112,7 +112,9 @@ local function locate_columns(header, file)
 end
 
 ---@param cell string
----@return number? value, string? mark its decimal mark, boolean? doubtful the mark may group thousands instead
+---@return number? value
+---@return string? mark its decimal mark
+---@return boolean doubtful the mark may group thousands instead
 local function read_number(cell)
   local digits, exponent = cell:match("^%+?([%d.,]+)(.*)$")
   local value = digits and (exponent == "" or exponent:match("^[eE][-+]?%d+$")) and tonumber((cell:gsub(",", ".")))

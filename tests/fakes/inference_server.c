@@ -183,7 +183,7 @@ static void step(client *self)
 
 static void begin_reply(client *self, const char *body)
 {
-    self->request = sd_allocated(json_loads(body, 0, NULL));
+    self->request = sd_allocated(json_loads(body, JSON_ALLOW_NUL, NULL));
     self->number = ++requests;
     self->others = running++;
     int since = self->number - (int)number("from", 1);
