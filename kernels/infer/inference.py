@@ -63,7 +63,7 @@ class Vllm:
         engine = self.llm.llm_engine
         indices = {f"{batch}-{index}": index for index in range(len(prompts))}
         for name, index in indices.items():
-            engine.add_request(name, {"prompt_token_ids": prompts[index]}, self.sampling)
+            engine.add_request(name, {"type": "token", "prompt_token_ids": prompts[index]}, self.sampling)
         while engine.has_unfinished_requests():
             for output in engine.step():
                 reply = output.outputs[0]
