@@ -25,6 +25,7 @@ local tables = require("generators.tables")
 ---@field one_driver? boolean its program is the same for every back end
 ---@field built_in? boolean `driver` is a command of shakedown itself
 ---@field closes? boolean it sums up the cases before it in its suite, which then run in their order
+---@field faults? fun(result: Result): string[] what is wrong with the hardware found, beside its figures
 ---@field limits? fun(result: Result): Limits those that its config and the hardware found call for
 ---@field missing? string why a build may lack that program
 ---@field needs Needs

@@ -41,4 +41,13 @@ function tools.find(entry, name)
   return nil, ("%s is not in %sthe PATH; %s"):format(name, root and root .. " or " or "", about[2])
 end
 
+---@param name string
+---@return fun(entry: Entry): Launch prepare which gives the driver the tool's path under its name
+function tools.needing(name)
+  return function(entry)
+    local path, reason = tools.find(entry, name)
+    return { unavailable = reason, input = { [name] = path } }
+  end
+end
+
 return tools

@@ -69,7 +69,6 @@ local tests = {
 
 ---@param entry Entry
 ---@param place string
----@return Entry[]
 local function complete(entry, place)
   local config = entry.config
   if config.role == "client" and not config.server_addr then
@@ -82,7 +81,6 @@ local function complete(entry, place)
   end
   config.ibping_target = config.ibping_target and tostring(config.ibping_target)
   entry.timeout = math.max(entry.timeout, 32 * config.timeout_sec)
-  return { entry }
 end
 
 ---@param entry Entry
@@ -118,7 +116,7 @@ for index, test in ipairs(tests) do
     config = keys,
     metrics = metrics,
     like = index > 1 and testcases[1].name or nil,
-    split = complete,
+    complete = complete,
     prepare = function(entry)
       return prepare(entry, index)
     end,

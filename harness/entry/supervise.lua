@@ -172,6 +172,9 @@ local function execute_driver(entry, result, command)
   if result.devices then
     metrics.add_shares_of_peak(result, definition)
   end
+  for _, fault in ipairs(definition.faults and definition.faults(result) or {}) do
+    results.fail(result, results.codes.generic, fault)
+  end
   return outcome, definition.limits and result.metrics[1] and definition.limits(result) or {}
 end
 

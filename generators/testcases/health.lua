@@ -1,0 +1,74 @@
+local declare = require("generators.node.declare")
+local gpu_models = require("generators.gpu_models")
+local limits = require("generators.node.limits")
+local problem = require("generators.problem")
+
+local amount, count, flag = declare.amount, declare.count, declare.flag
+
+local health = {
+  name = "hardware.health.Gpu",
+  help = "Reads each NVIDIA GPU's state through NVML.",
+  driver = "health",
+  needs = { machine = true },
+  timeout = 120,
+  config = {
+    gpu_type = declare.gpu_type,
+    unknown_gpu = limits.unknown_gpu,
+    expected_num_gpus = count(nil, "how many there have to be"),
+    temp_warning = amount(nil, "°C above which it warns; by default 75, or `temp_critical` if that is less"),
+    temp_critical = amount(85, "°C above which it fails"),
+    power_limit = amount(nil, "W that none may pass; by default 5% over the model's TDP"),
+    phase = { type = "choice", choices = { "before", "after" }, help = "tells two readings around a load apart" },
+  },
+  metrics = declare.metrics({
+    { "hardware.health_gpus", "", "how many answer" },
+    { "hardware.health_temperature", "C", "of the die" },
+    { "hardware.health_power", "W", "its draw" },
+    { "hardware.health_ecc_uncorrected", "", "since the driver was loaded; any fails" },
+    { "hardware.health_ecc_corrected", "", "the same; any warns" },
+    { "hardware.health_remapped_rows", "", "any warns" },
+    { "hardware.health_remap_trouble", "", "1 if a remapping is pending or has failed, which fails" },
+    { "hardware.health_throttling", "", "slowdowns by heat or by the power brake; any fails" },
+    { "hardware.health_pcie_width", "lanes", "fails below 16, or for an unknown model below its maximum" },
+    { "hardware.health_pcie_generation", "", "fails below what card and slot allow, unless the GPU is idle" },
+  }),
+  complete = function(entry, place)
+    local config = entry.config
+    config.temp_warning = config.temp_warning or math.min(75, config.temp_critical)
+    if config.temp_warning > config.temp_critical then
+      problem.raise(
+        place .. ": config: temp_warning",
+        "%s is above temp_critical, %s",
+        config.temp_warning,
+        config.temp_critical
+      )
+    end
+  end,
+  faults = function(result)
+    return gpu_models.mismatches(result.devices or {}, result.config.gpu_type)
+  end,
+  limits = limits.health,
+}
+
+local nvlink = {
+  name = "hardware.nvlink.Links",
+  help = "Reads each GPU's NVLinks through NVML.",
+  driver = "nvlink",
+  needs = {},
+  timeout = 120,
+  config = {
+    unknown_gpu = limits.unknown_gpu,
+    expected_links_per_gpu = count(nil, "the least that are up; by default the model's", 0),
+    expected_link_speed_gbps = amount(nil, "the least GB/s of a link, one way; by default the model's"),
+    require_zero_errors = flag(true, "an error fails; otherwise it warns"),
+  },
+  metrics = declare.metrics({
+    { "hardware.nvlink_active", "links", "of each GPU" },
+    { "hardware.nvlink_speed", "GB/s", "of each link that is up" },
+    { "hardware.nvlink_errors", "", "of each link that is up" },
+  }),
+  limits = limits.nvlink,
+}
+
+---@type Testcase[]
+return { health, nvlink }

@@ -1,0 +1,61 @@
+local declare = require("generators.node.declare")
+local limits = require("generators.node.limits")
+local tools = require("generators.node.tools")
+
+local count, flag, seconds = declare.count, declare.flag, declare.seconds
+
+---@param entry Entry
+local function outlast_tool(entry)
+  entry.timeout = entry.config.timeout_sec + 60
+end
+
+local dcgm = {
+  name = "hardware.dcgm.Diag",
+  help = "Runs `dcgmi diag` of DCGM 3 or 4, and judges each of its tests on each GPU.",
+  driver = "dcgm",
+  needs = { machine = true },
+  timeout = 3660,
+  config = {
+    install_dir = tools.install_dir,
+    diag_level = { type = "integer", min = 1, max = 4, default = 1, help = "DCGM's run level" },
+    timeout_sec = seconds(3600, "after which the tool is ended"),
+    expected_num_gpus = count(nil, "how many it has to test"),
+    json_output = flag(true, "the result keeps DCGM's own JSON"),
+    require_subtests = flag(
+      true,
+      "a main test of the level that is skipped or missing fails; otherwise a skip warns"
+    ),
+  },
+  metrics = declare.metrics({
+    { "hardware.dcgm_passed", "", "results that passed" },
+    { "hardware.dcgm_gpus", "", "that DCGM names" },
+    { "hardware.dcgm_output", "", "with `json_output`" },
+  }),
+  complete = outlast_tool,
+  prepare = tools.needing("dcgmi"),
+  limits = limits.dcgm,
+}
+
+local nvbandwidth = {
+  name = "hardware.nvbandwidth.Copy",
+  help = "Runs NVIDIA's nvbandwidth on copies to, from and between the GPUs.",
+  driver = "nvbandwidth",
+  needs = { machine = true },
+  timeout = 960,
+  config = {
+    install_dir = tools.install_dir,
+    nvbandwidth_buffer_mb = count(512, "MiB of a copy"),
+    nvbandwidth_samples = count(3, "of each copy"),
+    timeout_sec = seconds(900, "after which the tool is ended"),
+  },
+  metrics = declare.metrics({
+    { "hardware.nvbandwidth_h2d", "GB/s", "to each GPU" },
+    { "hardware.nvbandwidth_d2h", "GB/s", "from each GPU" },
+    { "hardware.nvbandwidth_p2p", "GB/s", "between each two that have peer access" },
+  }),
+  complete = outlast_tool,
+  prepare = tools.needing("nvbandwidth"),
+}
+
+---@type Testcase[]
+return { dcgm, nvbandwidth }

@@ -1,0 +1,87 @@
+local benchmarks = require("generators.benchmarks")
+local build = require("harness.build")
+local declare = require("generators.node.declare")
+local limits = require("generators.node.limits")
+local problem = require("generators.problem")
+local tools = require("generators.node.tools")
+
+local amount, count, flag, seconds = declare.amount, declare.count, declare.flag, declare.seconds
+
+---@param entry Entry
+---@param place string
+local function complete_training(entry, place)
+  local config = entry.config
+  local named = config.model:lower():match("^synthetic_?([%d.]*)b?$")
+  local size = tonumber(named)
+  if not named or named ~= "" and not size then
+    problem.raise(
+      place .. ": config: model",
+      "expected synthetic, or a size as in synthetic_1.5b, found %q",
+      config.model
+    )
+  elseif size and config.synthetic_params_b and size ~= config.synthetic_params_b then
+    problem.raise(
+      place .. ": config: model",
+      "%s contradicts synthetic_params_b, %s",
+      config.model,
+      config.synthetic_params_b
+    )
+  elseif config.mode == "single" and config.require_distributed then
+    problem.raise(place .. ": config: mode", "single contradicts require_distributed")
+  end
+  config.synthetic_params_b, entry.timeout = config.synthetic_params_b or size or 1.5, config.timeout_sec + 60
+end
+
+local training = {
+  name = "train.torch.Ddp",
+  help = "Trains a synthetic transformer with PyTorch: the loss has to fall, and the ranks' weights to agree.",
+  driver = "train",
+  needs = { device = true, machine = true },
+  one_driver = true,
+  timeout = 3660,
+  config = {
+    install_dir = tools.install_dir,
+    model = { type = "string", default = "synthetic", help = "`synthetic`, or with a size as in `synthetic_1.5b`" },
+    synthetic_params_b = { type = "number", min = 1e-6, max = 1000, help = "billions of parameters; by default 1.5" },
+    batch_size = count(8, "sequences for each rank"),
+    seq_length = count(2048, "tokens in each"),
+    num_steps = count(50, "timed steps", 2),
+    warmup_steps = count(5, "steps before them", 0),
+    dtype = {
+      type = "choice",
+      choices = { "bf16", "fp16", "fp32" },
+      aliases = benchmarks.dtype_aliases,
+      default = "bf16",
+      help = "of the arithmetic; the weights are fp32",
+    },
+    mode = {
+      type = "choice",
+      choices = { "ddp", "single" },
+      default = "ddp",
+      help = "a rank on each GPU, or on the CPU two; or one in all",
+    },
+    min_tokens_per_sec = amount(nil, "for each GPU"),
+    max_step_jitter_pct = amount(nil, "a step's largest deviation from the mean"),
+    max_peak_memory_gb = amount(nil, "GiB on each GPU"),
+    require_distributed = flag(false, "fewer than two ranks fail"),
+    timeout_sec = seconds(3600, "after which the job is ended"),
+  },
+  metrics = declare.metrics({
+    { "train.tokens_per_second", "tokens/s", "of each rank, by its mean step" },
+    { "train.step_jitter", "%", "of each rank" },
+    { "train.peak_memory", "GiB", "that PyTorch allocated on each GPU" },
+    { "train.final_loss", "", "of the first rank" },
+    { "train.parameters", "", "of the model" },
+    { "train.ranks", "", "that took part" },
+  }),
+  complete = complete_training,
+  prepare = function(entry, context)
+    local launch, ranks = tools.needing("torchrun")(entry), entry.platform.device and #context.devices.names or 2
+    launch.input.payload, launch.input.processes = build.share .. "/ddp.py", entry.config.mode == "ddp" and ranks or 1
+    return launch
+  end,
+  limits = limits.training,
+}
+
+---@type Testcase[]
+return { training }
