@@ -47,9 +47,8 @@ local function find_header(text, file)
       known = known + (column_named(cell) and 1 or 0)
     end
     if known > 1 then
-      return position, --[[@as integer]]
-        number,
-        separator
+      local start = position --[[@as integer]]
+      return start, number, separator
     end
   end
   return problem.raise(file, "expected a header with the columns %s", table.concat(COLUMNS, ", ")), 0, ""
