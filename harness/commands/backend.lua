@@ -53,6 +53,6 @@ return {
       return 0
     end
     print(("modules for %s: %s"):format(platform.name, built[1] and table.concat(built, ", ") or "none"))
-    return tables.set(built).device and 0 or 1
+    return tables.set(built)["device"] and 0 or 1
   end,
 }
