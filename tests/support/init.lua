@@ -6,6 +6,9 @@ local tables = require("generators.tables")
 
 local support = {}
 
+-- Under either name it is loaded once, or two tests would get the same scratch folder.
+package.loaded["tests.support"], package.loaded["tests.support.init"] = support, support
+
 support.source = paths.absolute(".")
 support.build = support.source .. "/build-tests"
 -- Another build's programs, such as sanitized ones, can be tested with this one's fakes.
