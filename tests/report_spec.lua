@@ -145,6 +145,15 @@ describe("a report of several folders", function()
     contains(folder:shakedown(1, "report", "a", "c", "--strict"), "NOT PASSED: no result in c")
   end)
 
+  it("does not let a node pass on its neighbours' results", function()
+    local function skipped(platform)
+      return { result("a.b.Rate", {}, "not_run", { platform = platform }) }
+    end
+    local folder = folder_of({ n1 = node(1), n2 = skipped("cpu"), gpu = skipped("cuda") })
+    contains(folder:shakedown(1, "report", "n1", "n2"), "NOT PASSED: nothing passed in n2")
+    contains(folder:shakedown(0, "report", "n1", "gpu"), "Warnings:\n  nothing passed in gpu")
+  end)
+
   it("lets a summary speak only in its own folder", function()
     local fed, summary =
       result("a.b.c", {}, "failed", { feeds = "a.b.Sum" }), result("a.b.Sum", {}, "passed", { summary = true })

@@ -75,6 +75,23 @@ local function review_statuses(group, members, lines)
   end
 end
 
+---A node whose GPUs are missing skips everything, and its neighbours' passes do not make up for that.
+---@param list Result[]
+---@return table<string, true> folders with an entry that passed somewhere on its platform
+function fleet.expected_to_pass(list)
+  local passed, folders = {}, {}
+  for _, result in ipairs(list) do
+    local key = ("%s\0%s"):format(result.platform, result.entry)
+    passed[key] = passed[key] or result.status == "passed"
+  end
+  for _, result in ipairs(list) do
+    if result.folder and passed[("%s\0%s"):format(result.platform, result.entry)] then
+      folders[result.folder] = true
+    end
+  end
+  return folders
+end
+
 ---@param list Result[]
 ---@param tolerance number percent
 ---@return string[] lines the gravest first

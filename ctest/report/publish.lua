@@ -58,17 +58,19 @@ local function assemble(operands, options)
   local found, unreadable = folders.load(operands, run and function(result)
     return result.run == run or type(run) == "table" and run[result.run]
   end)
-  local rules, warnings = { strict = options.strict }, {}
+  local rules, warnings, idle, expected = { strict = options.strict }, {}, {}, nil
   local whole = tally.of(folders.results(found), rules)
   for _, folder in ipairs(found) do
     folder.tally = found[2] and tally.of(folder.results, rules) or whole
     if found[2] and folder.tally.counts.passed == 0 then
-      warnings[#warnings + 1] = (folder.results[1] and "nothing passed in " or "no result in ") .. folder.path
+      expected = expected or fleet.expected_to_pass(whole.results)
+      local words = (folder.results[1] and "nothing passed in " or "no result in ") .. folder.path
+      table.insert((options.strict or expected[folder.name]) and idle or warnings, words)
     end
   end
   whole.objections = tables.join(
     whole.objections,
-    options.strict and warnings or nil,
+    idle,
     { unreadable[1] and ("%d of the files could not be read"):format(#unreadable) },
     options.objections
   )

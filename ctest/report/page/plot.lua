@@ -17,6 +17,7 @@ local COLOURS, MOST_LINES, MOST_POINTS = 8, 64, 300
 ---@return Scale
 local function logarithmic(low, high, base)
   local first, last, ticks = math.floor(math.log(low, base)), math.ceil(math.log(high, base)), {}
+  last = math.max(last, first + 1)
   for power = first, last, math.ceil((last - first) / 6) do
     ticks[#ticks + 1] = base ^ power
   end
@@ -58,7 +59,7 @@ local function scale_of(self, axis)
       low, high = math.min(low, value), math.max(high, value)
     end
   end
-  if low > 0 and axis == "x" and self.x:find("^size") and high >= 8 * low then
+  if low > 0 and axis == "x" and self.x:find("^size") then
     return logarithmic(low, high, 2)
   elseif low > 0 and axis == "y" and self.y:find("latency") and high >= 100 * low then
     return logarithmic(low, high, 10)
