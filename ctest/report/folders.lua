@@ -24,7 +24,7 @@ local MOST_CASES = 20
 
 ---@param file string
 ---@return Result? result, string? cause neither for a report of our own
-local function read(file)
+function folders.read(file)
   local size = #folders.REPORT_START
   if paths.read(file, size) == folders.REPORT_START then
     return nil
@@ -126,7 +126,7 @@ function folders.load(operands, wanted)
     for _, file in ipairs(paths.files(shown, trouble)) do
       local relative = file:sub(#shown + 2)
       if file:lower():find("%.json$") and seen[real .. "/" .. relative] == nil then
-        local result, cause = read(file)
+        local result, cause = folders.read(file)
         unreadable[#unreadable + 1], seen[real .. "/" .. relative] = cause, false
         if result and (not wanted or wanted(result)) then
           slim(result, file, copies)

@@ -7,7 +7,6 @@ local host = require("host")
 local outline = require("ctest.report.outline")
 local paths = require("harness.paths")
 local problem = require("generators.problem")
-local results = require("harness.entry.results")
 local tables = require("generators.tables")
 local tally = require("ctest.tally")
 local terminal = require("ctest.terminal")
@@ -94,7 +93,7 @@ local function check_files(options)
     local place = file and (file == "-" and file or host.real_path(file) or paths.absolute(file))
     if file and taken[place] then
       problem.raise(option, "%s is the file of %s too", file, taken[place])
-    elseif file and file:find("%.json$") and host.kind(file) == "file" and results.read(file) then
+    elseif file and file:find("%.json$") and host.kind(file) == "file" and folders.read(file) then
       problem.raise(option, "%s is a result, and would be lost", file)
     elseif file then
       taken[place] = option
