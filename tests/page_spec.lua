@@ -121,6 +121,7 @@ describe("the page, in a browser,", function()
       page_of(1, outputs, files),
       [[
       const sections = $$("section").filter((section) => section.textContent.includes("<img src=x"));
+      $("#rows summary").click();
       return {
         hit: "hit" in window,
         sections: sections.map((section) => section.id),

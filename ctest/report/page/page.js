@@ -18,6 +18,7 @@
     `${entry},\n,${entry.slice(entry.indexOf("/") + 1)},suite=${suite},folder=${folder},\n${outcome}`.toLowerCase();
   /** @type {string[]} */
   let texts = [];
+  const prepare = () => (texts = texts.length ? texts : rows.map(textOf));
   let matches = rows;
 
   /**
@@ -39,23 +40,31 @@
       add(add(line, "td"), "span", state.replace("_", " ")).className = state;
       const details = add(add(line, "td"), account || metrics ? "details" : "div");
       add(details, account || metrics ? "summary" : "span", entry);
-      [account, metrics].filter(Boolean).forEach((text) => add(details, "pre", text));
+      const fill = () => [account, metrics].filter(Boolean).forEach((text) => add(details, "pre", text));
+      details.addEventListener("click", fill, { once: true });
       [folder || suite, seconds, outcome].forEach((text) => add(line, "td", text));
     }
     byId("more").hidden = body.childElementCount === matches.length;
   };
 
   const filter = () => {
-    texts = find.value && !texts.length ? rows.map(textOf) : texts;
+    if (find.value) {
+      prepare();
+    }
     const words = (find.value.toLowerCase().match(/"(?:[^"]|"")*"?|\S+/g) || [])
       .map((word) => word[0] === '"' ? word.replace(/^"|"$/g, "").replace(/""/g, '"') : word)
       .map((word) => (word.includes("=") && [`,${word},`, `${word},`].find((whole) =>
         texts.some((text) => text.includes(whole)))) || word);
+    const before = matches.slice(0, body.childElementCount);
     matches = rows.filter((row, index) =>
       (!status.value || row[1] === status.value) && words.every((word) => texts[index].includes(word)));
     byId("shown").textContent = `${matches.length} of ${rows.length}`;
-    body.replaceChildren();
-    showMore();
+    if (before.length === PAGE && before.every((row, index) => row === matches[index])) {
+      byId("more").hidden = matches.length === PAGE; // most keys change nothing in view
+    } else {
+      body.replaceChildren();
+      showMore();
+    }
   };
 
   /** @param {string} hash as in #find=kval%3D3&status=failed */
@@ -69,6 +78,7 @@
     }
   };
 
+  find.addEventListener("focus", prepare);
   find.addEventListener("input", filter);
   status.addEventListener("change", filter);
   byId("more").addEventListener("click", showMore);
