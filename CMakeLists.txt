@@ -17,7 +17,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ${SHAKEDOWN_DEVELOPER})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SHAKEDOWN_DEVELOPER})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
-set(CMAKE_BUILD_RPATH "$ORIGIN/../lib/shakedown/runtime") # an installation's libraries; see Bundled.cmake
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib/shakedown/runtime;$ORIGIN/../runtime") # for programs and modules; see Bundled.cmake
 set(SHAKEDOWN_SHARE "${PROJECT_BINARY_DIR}/share/shakedown")
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)

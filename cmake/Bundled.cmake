@@ -19,7 +19,8 @@ shakedown_install_notice(Jansson shakedown doc/libjansson-dev/copyright licenses
 shakedown_install_notice(libyaml shakedown doc/libyaml-dev/copyright licenses/libyaml/License licenses/libyaml/LICENSE)
 
 # What could not be linked statically, under the name that the loader asks for. A .deb depends on these instead.
-set(runtimes "${SHAKEDOWN_LUA_LIBRARY}" "${SHAKEDOWN_JANSSON_LIBRARY}" "${SHAKEDOWN_YAML_LIBRARY}")
+# Modules take the shared Jansson, even where programs do not.
+set(runtimes "${SHAKEDOWN_LUA_LIBRARY}" "${SHAKEDOWN_YAML_LIBRARY}" ${JANSSON_LINK_LIBRARIES})
 if(OpenMP_gomp_LIBRARY)
   list(APPEND runtimes "${OpenMP_gomp_LIBRARY}")
   shakedown_install_notice(libgomp runtime doc/libgomp1/copyright licenses/libgomp/COPYING.RUNTIME)

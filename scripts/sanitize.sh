@@ -30,8 +30,8 @@ done
 forget_reports
 
 # By default, what takes the most C through the most kinds of input in a minute.
-[ $# -gt 0 ] || set -- --filter-out 'past a limit' --filter-out 'on the CPU in every type' \
-  tests/{bad_input,compare,driver,infinimetrics,operator,own_driver,plan,report,run,samples_plan,waivers}_spec.lua
+[ $# -gt 0 ] || set -- --filter-out 'past a limit' \
+  tests/{bad_input,compare,driver,infinimetrics,own_driver,plan,report,run,samples_plan,waivers}_spec.lua
 
 status=0
 SHAKEDOWN_TEST_PROGRAMS=$build lua5.4 "$(command -v busted)" "$@" || status=$?

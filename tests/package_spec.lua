@@ -73,7 +73,7 @@ describe("an installation", function()
   end)
 
   it("needs none of the node's Lua, Jansson, libyaml and OpenMP, and has the notices of its own", function()
-    local needs = folder:expect(0, "sh", "-c", 'ldd "$0"/bin/*', prefix)
+    local needs = folder:expect(0, "sh", "-c", 'ldd "$0"/bin/* "$0"/lib/shakedown/cpu/*.so', prefix)
     assert.matches("libgomp.so.1 => [^\n]*/lib/shakedown/runtime/", needs)
     for name, path in needs:gmatch("(%S+) => ([^\n]*)") do
       if name:find("lua") or name:find("jansson") or name:find("yaml") or name:find("gomp") then

@@ -52,7 +52,7 @@ local function missing_libraries()
   })
   local missing = {}
   for name in outcome.reply:gmatch("(%S+) => not found") do
-    missing[name] = not host.kind(build.modules .. "/runtime/" .. name) or nil -- a module shares its driver's
+    missing[name] = not host.kind(build.modules .. "/runtime/" .. name) or nil -- the driver has loaded it by then
   end
   if next(missing) then
     return "missing, so what needs them will not run: " .. table.concat(tables.keys(missing), ", ")
