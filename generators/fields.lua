@@ -244,6 +244,18 @@ function fields.check(field, value, place, folder)
   return checked
 end
 
+---The same keys, of which only those that are given get a value.
+---@param keys table<string, Field>
+---@return table<string, Field>
+function fields.without_defaults(keys)
+  local copies = {}
+  for key, field in pairs(keys) do
+    copies[key] = tables.merge(field)
+    copies[key].default = nil
+  end
+  return copies
+end
+
 ---Reads a value from a command line: JSON where the type allows it, and a list also as `a,b,c`.
 ---@param field Field
 ---@param words string

@@ -9,7 +9,7 @@ build_needs=(
 )
 # Without these, the entries that need them are not_run.
 # shellcheck disable=SC2034
-optional_needs=(libopenblas-dev:+openblas mpich:mpiexec libmpich-dev:mpicc)
+optional_needs=(libopenblas-dev:+openblas mpich:mpiexec libmpich-dev:mpicc libcurl4-openssl-dev:+libcurl)
 
 have() {
   case $1 in

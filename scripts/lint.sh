@@ -12,7 +12,7 @@ each() {
   done
   shift
   echo "lint: $1"
-  find .ci cmake ctest features generators harness kernels samples-driver scripts suites tests run.sh test.sh \
+  find .ci cmake ctest example features generators harness kernels samples-driver scripts suites tests run.sh test.sh \
     -type f \( -false "${patterns[@]}" \) -print0 | xargs -0 -n 20 -P "$(nproc)" "$@"
 }
 
@@ -20,9 +20,9 @@ set -f
 each '*.c *.h *.cu' clang-format --dry-run --Werror
 each '*.c' clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
 each '*.lua' luacheck --quiet --formatter plain
-each '*.sh run cc cucc mxcc cmake_maca clang++' shellcheck --external-sources
+each '*.sh run prerm cc cucc mxcc cmake_maca clang++' shellcheck --external-sources
 
-# Outside CI, a linter that only conda-forge has may be missing.
+# Outside CI, a linter that not every system has may be missing.
 installed() {
   command -v "$1" >/dev/null && return
   echo "lint: $1 is not installed, and was SKIPPED" >&2
@@ -36,7 +36,11 @@ if installed ruff; then
 fi
 if installed "$build/tools/torch/bin/mypy"; then
   echo "lint: mypy"
-  "$build/tools/torch/bin/mypy" --strict --no-error-summary --cache-dir "$build/mypy" kernels/node/ddp.py
+  "$build/tools/torch/bin/mypy" --strict --no-error-summary --cache-dir "$build/mypy" kernels/node/ddp.py \
+    kernels/infer/inference.py
+fi
+if installed tsc; then
+  each '*.js' tsc --allowJs --checkJs --noEmit --strict --noUnusedLocals --target es2020 --typeRoots "$build/no-types"
 fi
 if installed lua-language-server; then
   echo "lint: lua-language-server"

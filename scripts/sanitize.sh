@@ -33,6 +33,7 @@ forget_reports
 [ $# -gt 0 ] || set -- --filter-out 'past a limit' \
   tests/{bad_input,compare,driver,infinimetrics,own_driver,plan,report,run,samples_plan,waivers}_spec.lua
 
+rm -rf "$build/scratch"
 status=0
 SHAKEDOWN_TEST_PROGRAMS=$build lua5.4 "$(command -v busted)" "$@" || status=$?
 if [ -n "$(ls "$reports")" ]; then

@@ -65,6 +65,18 @@ describe("a back end", function()
     )
   end)
 
+  local nvshmem = os.getenv("SHAKEDOWN_TEST_NVSHMEM")
+  it("links with NVSHMEM, remembers where that is, and is not_run without a GPU", nvshmem and function()
+    local folder = support.folder()
+    folder.environment = { NVSHMEM_HOME = nvshmem, NVCC_APPEND_FLAGS = "-Ofc=max" } -- seconds in place of minutes
+    assert.equal("", build_backend(folder, "platform=cuda"))
+    folder.environment = tables.merge(support.fake_gpus(1), { CUDA_VISIBLE_DEVICES = "" })
+    build_backend(folder)
+    assert_built(folder, "cuda", "nvshmem")
+    local result = devices.run(folder, 1, "cuda", { { testcase = "comm.shmem.put" } })[1]
+    assert.same({ "not_run", "no CUDA device" }, { result.status, result.error_msg:match("^[^:]*") })
+  end or nil)
+
   it("builds and links with hipcc, and is not_run without a GPU", paths.which("hipcc") and function()
     local folder = support.folder()
     build_backend(folder, "platform=hip")

@@ -98,17 +98,6 @@ describe("a SHMEM back end", function()
     assert.same({ "not_run", "not_run", "not_run" }, { results[1].status, results[2].status, results[3].status })
     assert.same({ "passed", "cpu" }, { results[4].status, results[4].platform })
   end)
-
-  it("links with NVSHMEM, and is not_run without a GPU (needs NVSHMEM_HOME)", os.getenv("NVSHMEM_HOME") and function()
-    local folder = support.folder()
-    folder:install()
-    folder.environment.NVCC_APPEND_FLAGS = "-Ofc=max" -- seconds in place of minutes
-    support.contains(folder:shakedown(0, "backend", "--platform", "cuda"), "nvshmem")
-    support.lacks(folder:read("installed/lib/shakedown/cuda/nvshmem.log"), "warning")
-    folder.environment = tables.merge(support.fake_gpus(1), { CUDA_VISIBLE_DEVICES = "" })
-    local result = devices.run(folder, 1, "cuda", { case("put") })[1]
-    assert.same({ "not_run", "no CUDA device" }, { result.status, result.error_msg:match("^[^:]*") })
-  end or nil)
 end)
 
 -- It prints what rocSHMEM's tester would, and notes how it was called.

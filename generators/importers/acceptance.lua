@@ -36,11 +36,10 @@ local function keys_of(testcase, names)
   local keys = {}
   for key, field in pairs(catalogue.get(testcase, "").config) do
     if not from_the_top[key] and (not names or (" " .. names .. " "):find(" " .. key .. " ", 1, true)) then
-      keys[key] = tables.merge(field)
-      keys[key].default = nil
+      keys[key] = field
     end
   end
-  return keys
+  return fields.without_defaults(keys)
 end
 
 ---@param ... table<string, Field>

@@ -1,5 +1,6 @@
 local benchmarks = require("generators.benchmarks")
 local build = require("harness.build")
+local fields = require("generators.fields")
 local launcher = require("generators.mpi.launcher")
 local node_limits = require("generators.node.limits")
 local problem = require("generators.problem")
@@ -39,12 +40,7 @@ local sweep_keys = {
   },
 }
 
--- The same keys without their defaults, so that only those that are given override.
-local nested_keys = {}
-for key, field in pairs(sweep_keys) do
-  nested_keys[key] = tables.merge(field)
-  nested_keys[key].default = nil
-end
+local nested_keys = fields.without_defaults(sweep_keys)
 
 ---@type table<string, Field>
 local keys = tables.merge(sweep_keys, launcher.keys, {

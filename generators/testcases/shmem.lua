@@ -44,7 +44,7 @@ local keys = tables.merge(launcher.keys, {
     min = 1,
     max = 10000,
     default = 10,
-    help = "timed rounds of each size; a tenth past 4 MiB or 16,384 calls a round",
+    help = "timed rounds of each size; a tenth past 4 MiB or 1,000 calls a round",
   },
   real_threads = {
     type = "integer",

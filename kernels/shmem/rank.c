@@ -12,7 +12,7 @@ enum {
     NARROWEST_WAVE = 32,
     WIDEST_WAVE = 1024,
     HEAVY_BYTES = 4 << 20,
-    HEAVY_CALLS = 16384,
+    HEAVY_CALLS = 1000,
     HEAVY_SHARE = 10, /* of the iterations, for rounds past either of those */
     ALIGNMENT = 4096,
 };

@@ -19,7 +19,7 @@ support.shakedown = programs .. "/bin/shakedown"
 local build = require("harness.build")
 build.executable, build.bin, build.share = support.shakedown, programs .. "/bin", programs .. "/share/shakedown"
 
-local scratch, folders = programs .. "/scratch", 0
+local scratch, folders = ("%s/scratch/%d"):format(programs, host.process_id()), 0
 host.remove(scratch)
 
 support.cmakes = {
