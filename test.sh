@@ -62,7 +62,7 @@ fi
 # NVIDIA's wheel is the one package of NVSHMEM that has the library for device code.
 nvshmem=$tools/nvshmem/nvidia/nvshmem
 if have nvcc && nvcc --version | grep -q 'release 13' && { [ -e "$nvshmem" ] ||
-  python3 -m pip install -q --no-deps --no-compile --no-cache-dir --target "$tools/nvshmem" nvidia-nvshmem-cu13; }; then
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --no-deps --no-compile --no-cache-dir --target "$tools/nvshmem" nvidia-nvshmem-cu13; }; then
   export SHAKEDOWN_TEST_NVSHMEM=$nvshmem
 fi
 

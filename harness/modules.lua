@@ -76,7 +76,8 @@ end
 ---@param tools Toolchain
 ---@return string stamp that changes with the compiler, its options and the sources
 local function stamp_of(tools)
-  local parts = { host.encode(tools), host.encode(recipes), FLAGS }
+  local building = tables.merge(tools, { run_environment = false })
+  local parts = { host.encode(building), host.encode(recipes), FLAGS }
   local version = tables.join(tools.compiler, { "--version" })
   parts[#parts + 1] =
     host.run({ arguments = version, environment = tools.environment, timeout = 60, reply_limit = 1 << 20 }).reply

@@ -71,8 +71,10 @@ describe("a back end", function()
     folder.environment = { NVSHMEM_HOME = nvshmem, NVCC_APPEND_FLAGS = "-Ofc=max" } -- seconds in place of minutes
     assert.equal("", build_backend(folder, "platform=cuda"))
     folder.environment = tables.merge(support.fake_gpus(1), { CUDA_VISIBLE_DEVICES = "" })
-    build_backend(folder)
     assert_built(folder, "cuda", "nvshmem")
+    host.remove(folder.path .. "/installed/lib/shakedown/cuda/nvshmem.log")
+    build_backend(folder)
+    assert.is_nil(folder:read("installed/lib/shakedown/cuda/nvshmem.log"), "it was compiled again")
     local result = devices.run(folder, 1, "cuda", { { testcase = "comm.shmem.put" } })[1]
     assert.same({ "not_run", "no CUDA device" }, { result.status, result.error_msg:match("^[^:]*") })
   end or nil)

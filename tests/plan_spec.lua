@@ -152,7 +152,7 @@ describe("the plan", function()
     end
   end)
 
-  it("has built-in labels of which none is part of another", function()
+  it("has built-in labels of which none is part of an unrelated one", function()
     local labels = {}
     for _, entry in ipairs(support.folder():list()) do
       for _, label in ipairs(entry.labels) do
@@ -162,7 +162,10 @@ describe("the plan", function()
     assert.is_true(labels.quick and labels.compatibility)
     for one in pairs(labels) do
       for other in pairs(labels) do
-        assert.is_true(one == other or not other:find(one, 1, true), one .. " is part of " .. other)
+        assert.is_true(
+          one == other or other:find(one .. "-", 1, true) == 1 or not other:find(one, 1, true),
+          one .. " is part of " .. other
+        )
       end
     end
   end)

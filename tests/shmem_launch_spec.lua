@@ -113,7 +113,8 @@ esac
 echo '### Creating Test: Blocking Puts ###'
 [ "$MODE" != banner ] || exit 0
 if [ "$MODE" = newer ]; then
-  printf '# Volume (B)   Msg Size (B)   # of timed Msgs  Latency (us)  Bandwidth (GB/s)  Msg Rate (Msg/s)\n64 1 10 2.00 1.00 500.00\n'
+  printf '# Volume (B)   Msg Size (B)   # of timed Msgs  Latency (us)  Bandwidth (GB/s)  Msg Rate (Msg/s)\n'
+  echo '64 1 10 2.00 1.00 500.00'
   exit 0
 fi
 printf '# Size (B)     # of timed Msgs  Latency (us)  Bandwidth (GB/s)  Msg Rate (Msg/s)\n'

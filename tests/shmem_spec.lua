@@ -43,7 +43,8 @@ describe("a SHMEM test over MPI", function()
     local results, _, folder = support.run(0, { cases = { case("wgput", { threads = 64, max_bytes = 24 }) } })
     local result = results["comm.shmem.wgput"]
     assert.matches("^MPICH", result.environment.shmem)
-    for name, column in pairs({ latency = "latency_us", bandwidth = "bandwidth_gbs", message_rate = "messages_per_s" }) do
+    local columns = { latency = "latency_us", bandwidth = "bandwidth_gbs", message_rate = "messages_per_s" }
+    for name, column in pairs(columns) do
       local csv = folder:read("output/comm/" .. devices.metric(result, name).raw_data_url)
       assert.matches(("^size_bytes,%s\n4,%%S+\n8,%%S+\n16,%%S+\n24,%%S+\n$"):format(column), csv)
     end

@@ -14,7 +14,7 @@ void sh_say(const char *format, ...) SD_PRINTF(1, 2);
 void sh_enter(double seconds, const char *format, ...) SD_PRINTF(2, 3);
 
 /* Reports a trouble at the place that was last entered, and ends the PE. The launcher ends the others. */
-_Noreturn void sh_give_up(sh_trouble trouble, const char *format, ...) SD_PRINTF(2, 3);
+void sh_give_up(sh_trouble trouble, const char *format, ...) __attribute__((noreturn)) SD_PRINTF(2, 3);
 
 /* Libraries install handlers of their own as they start, so this is called before and after. */
 void sh_catch_signals(void);

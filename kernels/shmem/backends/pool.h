@@ -47,12 +47,11 @@ static void take_turns(void *argument)
 {
     worker *self = argument;
     const sh_work *work = self->work;
-    size_t each = work->actors > work->workgroups ? work->actors / work->workgroups : 1;
     while (self->next < work->actors && !self->code) {
-        size_t index = self->next;
+        size_t index = self->next, workgroup = index * work->workgroups / work->actors;
         self->next += self->step;
         int code =
-            sh_act(work, &(sh_actor){index, 0, 1, &contexts[index / each * work->contexts % context_count]});
+            sh_act(work, &(sh_actor){index, 0, 1, &contexts[workgroup * work->contexts % context_count]});
         self->code = code ? code : self->code;
     }
 }
