@@ -41,8 +41,9 @@ local function generate(entries)
   return folder
 end
 
--- Seconds and megabytes.
+-- Seconds and megabytes. The files are read beforehand, since only the smaller folder would stay in memory.
 local function report(entries)
+  common.time({ "grep", "-rL", "schema_version", "results-" .. entries })
   local command = { "/usr/bin/time", "-f", "%M", common.shakedown, "report", "results-" .. entries }
   for _, format in ipairs({ "html", "json", "csv", "markdown", "junit" }) do
     command = tables.join(command, { "--" .. format, entries .. "." .. format })
@@ -57,7 +58,10 @@ for _, entries in ipairs({ 10000, 20000, 100000 }) do
 end
 local megabytes = 0
 local ratio = common.median(function()
-  local small, large, peak = report(10000), report(100000)
+  local small = common.median(function()
+    return report(10000)
+  end)
+  local large, peak = report(100000)
   megabytes = math.max(megabytes, peak)
   print(("shakedown report: %.2f s for 10,000 results, %.2f s for 100,000"):format(small, large))
   return large / small
