@@ -71,6 +71,16 @@ describe("doctor", function()
     folder.environment = support.fake_gpus(2)
     assert.matches("cuda device +2 × Fake GPU 0", (folder:shakedown(0, "doctor")))
   end)
+
+  it("names the modules that are built, and why one is not", function()
+    local folder = support.folder()
+    folder:install()
+    folder:write({ ["installed/lib/shakedown/cuda/nvshmem.txt"] = "it did not build\n" })
+    assert.matches(
+      "cpu modules +device, gemm, mpi.*\ncuda nvshmem +missing: it did not build\n",
+      (folder:shakedown(0, "doctor"))
+    )
+  end)
 end)
 
 describe("the manual's example suite", function()

@@ -42,7 +42,6 @@ local keys = tables.merge(launcher.keys, {
   iterations = {
     type = "integer",
     min = 1,
-    max = 10000,
     default = 10,
     help = "timed rounds of each size; a tenth past 4 MiB or 1,000 calls a round",
   },

@@ -30,11 +30,26 @@ local function drivers()
   for _, name in ipairs(host.list(build.bin) or {}) do
     for _, testcase in ipairs(catalogue.all) do
       if name:find("shakedown-" .. testcase.driver, 1, true) == 1 then
-        found[name] = true
+        found[testcase.driver] = true
       end
     end
   end
   return table.concat(tables.keys(found), ", ")
+end
+
+---@param rows string[][]
+local function add_modules(rows)
+  for _, platform in ipairs(host.list(build.modules) or {}) do
+    local folder, built, notes = build.modules .. "/" .. platform, {}, {}
+    for _, file in ipairs(platform ~= "runtime" and host.list(folder) or {}) do
+      local left_out = file:match("^(.*)%.txt$")
+      built[#built + 1] = file:match("^(.*)%.so$")
+      notes[#notes + 1] = left_out
+        and { platform .. " " .. left_out, "missing: " .. (paths.read(folder .. "/" .. file) or ""):match("[^\n]*") }
+    end
+    rows[#rows + 1] = built[1] and { platform .. " modules", table.concat(built, ", ") }
+    table.move(notes, 1, #notes, #rows + 1, rows)
+  end
 end
 
 ---An installation may have been built on a machine with libraries that this one lacks.
@@ -78,6 +93,7 @@ return {
       { "make", paths.which("make") or "missing: samples need it" },
       { "cuda-samples", tree.bundled() or tree.how_to_get() },
     }
+    add_modules(rows)
     for _, platform in ipairs(tables.join(tables.set(platforms.built_in)[own] and {} or { own }, platforms.built_in)) do
       add_platform(rows, platform)
     end
