@@ -13,12 +13,13 @@ each() {
   shift
   echo "lint: $1"
   find .ci cmake ctest example features generators harness kernels samples-driver scripts suites tests run.sh test.sh \
-    -type f \( -false "${patterns[@]}" \) -print0 | xargs -0 -n 20 -P "$(nproc)" "$@"
+    -type f \( -false "${patterns[@]}" \) -print0 | xargs -0 -n "${batch:-20}" -P "$(nproc)" "$@"
 }
 
 set -f
 each '*.c *.h *.cu' clang-format --dry-run --Werror
-each '*.c' clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+# clang-tidy's analyzer carries state from one file to the next, and then reports faults at random.
+batch=1 each '*.c' clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
 each '*.lua' luacheck --quiet --formatter plain
 each '*.sh run prerm cc cucc mxcc cmake_maca clang++' shellcheck --external-sources
 
