@@ -196,7 +196,6 @@ SH_CALL uint64_t sh_atomic(sh_context *context, sh_operation operation, bool fet
     return type == SH_INT ? fetched.narrow : fetched.wide;
 }
 
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not see the wait in finish_request. */
 static void collect(MPI_Comm team, const sh_work *work, void *to, const void *from)
 {
     int *counts = sd_allocated(calloc(2 * (size_t)work->members, sizeof *counts)),
@@ -261,7 +260,6 @@ static void barrier(void)
     AWAIT(Iallreduce, MPI_IN_PLACE, &nothing, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
     MPI(Win_sync, window);
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 SH_CALL void sh_quiet(sh_context *context)
 {

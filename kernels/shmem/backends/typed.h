@@ -6,7 +6,6 @@
 #ifndef SH_TYPED_H
 #define SH_TYPED_H
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 #define SH_EITHER(name, plain, fetch, ...)                                                                   \
     (fetching ? SH_ATOMIC(name, fetch, __VA_ARGS__) : (SH_ATOMIC(name, plain, __VA_ARGS__), 0))
 
@@ -72,7 +71,6 @@ SH_CALL uint64_t sh_atomic(sh_context *context, sh_operation operation, bool fet
     if (work->reduction == SH_MIN)                                                                           \
         return SH_REDUCE_BY(name, min, (type *)to, (const type *)from, count);                               \
     return SH_REDUCE_BY(name, max, (type *)to, (const type *)from, count);
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 SH_CALL int sh_collective(sh_context *context, const sh_work *work, void *to, const void *from)
 {
