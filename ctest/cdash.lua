@@ -3,8 +3,6 @@ local cdash = {}
 
 local MOST_CHARACTERS = 200 -- CDash keeps 255 of a test's details
 
-local entities = { ["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;", ['"'] = "&quot;" }
-
 ---@param run Run
 ---@return boolean whether it is the dashboard script's
 function cdash.is_dashboard(run)
@@ -39,7 +37,7 @@ end
 ---@return string
 local function tag(element, kind, name, value)
   local function escape(text)
-    return (plain(text):gsub('[<>&"]', entities))
+    return require("ctest.report.escape").xml(plain(text))
   end
   return ('<%s type="%s" name="%s">%s</%s>\n'):format(element, kind, escape(name), escape(value), element)
 end

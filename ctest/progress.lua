@@ -1,5 +1,6 @@
 -- Shows how far a run has come, across shards, from the lines that CTest prints.
 local host = require("host")
+local outline = require("ctest.report.outline")
 local results = require("harness.entry.results")
 local terminal = require("ctest.terminal")
 
@@ -54,7 +55,7 @@ function progress.watcher(total, verbose, whole)
         done, running[finished] = done + 1, nil
         local result = (every or (line or ""):find("***", 1, true)) and results.read(finished.path)
         if result and (every or result.status == "failed") then
-          report(("%-7s  %s (%.2f s)"):format(terminal.words[result.status], result.entry, result.duration))
+          report(("%-7s  %s (%.2f s)"):format(outline.words[result.status], result.entry, result.duration))
         end
       end
       if host.seconds() - spoke >= QUIET_SECONDS then

@@ -8,8 +8,6 @@ local terminal = {}
 
 local MOST_REASONS, MOST_ENTRIES, MOST_MEASURED, MOST_BLOCKERS, MOST_LINES = 15, 3, 12, 10, 30
 
-terminal.words = outline.words
-
 ---A program's output may not move the cursor or clear the screen.
 ---@param text string
 ---@return string

@@ -20,15 +20,21 @@ local function percent(character)
   return ("%%%02X"):format(character:byte())
 end
 
----@param testcase string
 ---@param params Params
----@return string
-function names.entry(testcase, params)
+---@return string as they stand in an entry's name
+function names.params(params)
   local parts = tables.keys(params)
   for index, key in ipairs(parts) do
     parts[index] = key .. "=" .. names.text(params[key]):gsub("[%%,=%c]", percent)
   end
-  return parts[1] and testcase .. "/" .. table.concat(parts, ",") or testcase
+  return table.concat(parts, ",")
+end
+
+---@param testcase string
+---@param params Params
+---@return string
+function names.entry(testcase, params)
+  return next(params) and testcase .. "/" .. names.params(params) or testcase
 end
 
 ---Readable, and safe as part of a file name. Two texts may share one.

@@ -45,14 +45,9 @@ local suite = {
 table.move({ "sh", forged }, 1, 2, 4, suite.cases[2].command)
 table.move({ "sh", forged }, 1, 2, 4, suite.cases[3].command)
 
-local versions = {
-  { "the system's CMake", paths.folder(paths.which("cmake")) },
-  { "the newest CMake", os.getenv("SHAKEDOWN_TEST_NEWEST_CMAKE") },
-}
-
-for _, version in ipairs(versions) do
-  describe("the dashboard script with " .. version[1], function()
-    if not version[2] then
+for _, version in ipairs(support.cmakes) do
+  describe("the dashboard script with " .. version.name, function()
+    if not version.bin then
       return pending("is not tested, since that CMake is not installed")
     end
     local folder
@@ -60,7 +55,7 @@ for _, version in ipairs(versions) do
     -- Returns what it printed, the parts that the server accepted, and those by name.
     local function dashboard(status, ...)
       folder:write({ received = "" })
-      local receiver, ctest = support.source .. "/tests/fakes/cdash.py", version[2] .. "/ctest"
+      local receiver, ctest = support.source .. "/tests/fakes/cdash.py", version.bin .. "/ctest"
       local text = folder:expect(
         status,
         "/usr/bin/python3",
@@ -179,7 +174,7 @@ for _, version in ipairs(versions) do
         ["-DURL=cdash"] = "URL: expected",
         ["-DRESEND=ON"] = "needs a URL",
       }) do
-        support.contains(folder:expect(255, version[2] .. "/ctest", "-S", "ctest/dashboard.cmake", option), message)
+        support.contains(folder:expect(255, version.bin .. "/ctest", "-S", "ctest/dashboard.cmake", option), message)
       end
     end)
   end)

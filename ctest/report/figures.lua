@@ -125,6 +125,16 @@ function figures.rows(result)
 end
 
 ---@param result Result
+---@return string[] its rows, a line each
+function figures.lines(result)
+  local lines = {}
+  for index, row in ipairs(figures.rows(result)) do
+    lines[index] = row[1] .. ": " .. row[2]
+  end
+  return lines
+end
+
+---@param result Result
 ---@return Blocker[]
 function figures.blockers(result)
   local found = {}

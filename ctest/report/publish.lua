@@ -25,7 +25,7 @@ local terminal = require("ctest.terminal")
 ---@field verbose? boolean
 ---@field tolerance? string percent
 ---@field objections? string[] the caller's own reasons for NOT PASSED
----@field run? string|table<string, true> only the results of these runs count
+---@field run? table<string, true> only the results of these runs count
 ---@field [string] any a format's name gives its file
 
 ---@alias Write fun(...: string)
@@ -55,7 +55,7 @@ end
 local function assemble(operands, options)
   local tolerance, run = publish.tolerance(options.tolerance), options.run
   local found, unreadable = folders.load(operands, run and function(result)
-    return result.run == run or type(run) == "table" and run[result.run]
+    return run[result.run]
   end)
   local rules, warnings, idle, expected = { strict = options.strict }, {}, {}, nil
   local whole = tally.of(folders.results(found), rules)

@@ -1,5 +1,4 @@
 -- A request trace: a CSV file with a row for each request, as a program or a spreadsheet saves it.
-local inputs = require("generators.inputs")
 local problem = require("generators.problem")
 
 ---@class TracedRequest
@@ -123,7 +122,7 @@ end
 ---@param file string
 ---@return TracedRequest[] in the order of their arrival
 function trace.read(file)
-  local text = inputs.read(file):gsub("\r\n?", "\n") .. "\n"
+  local text = require("generators.inputs").read(file):gsub("\r\n?", "\n") .. "\n"
   if text:find("\0", 1, true) then
     problem.raise(file, "the file is not UTF-8 text; save it as CSV UTF-8")
   end

@@ -71,9 +71,9 @@ end
 
 ---@param entry Entry
 ---@param input table<string, any> more for the driver
----@param hosts? string[] as "name:processes", in place of a hostfile; `entry.input.hosts` has them too
 ---@return Launch
-function launcher.prepare(entry, input, hosts)
+function launcher.prepare(entry, input)
+  local hosts = entry.input and entry.input.hosts -- as "name:processes", in place of a hostfile
   local words, reason
   if entry.nodes and not entry.config.mpiexec then
     words = srun_words(entry, hosts)

@@ -76,15 +76,15 @@ add(
 )
 
 for _, row in ipairs({
-  { "set", "set", "swap" },
-  { "add", "add", "fadd" },
-  { "inc", "inc", "finc" },
-  { "and", "and", "fetchand" },
-  { "or", "or", "fetchor" },
-  { "xor", "xor", "fetchxor" },
+  { "set", "swap" },
+  { "add", "fadd" },
+  { "inc", "finc" },
+  { "and", "fetchand" },
+  { "or", "fetchor" },
+  { "xor", "fetchxor" },
 }) do
-  add("amo_" .. row[2], row[1], ("All threads contend with an atomic `%s`."):format(row[1]), { blocking = false })
-  add("amo_" .. row[3], row[1], ("All threads contend with an atomic `%s` that fetches."):format(row[1]))
+  add("amo_" .. row[1], row[1], ("All threads contend with an atomic `%s`."):format(row[1]), { blocking = false })
+  add("amo_" .. row[2], row[1], ("All threads contend with an atomic `%s` that fetches."):format(row[1]))
 end
 add("amo_fetch", "fetch", "All threads fetch a word, to which some of them add.")
 add("amo_fcswap", "compare_swap", "All threads compare and swap once, and one of them wins.")

@@ -130,7 +130,7 @@ local function prepare(entry)
     return { input = input }
   end
   local more = { processes = entry.ranks, rank_program = build.bin .. "/shakedown-bandwidth-mpi" }
-  local launch = launcher.prepare(entry, tables.merge(input, more), input.hosts)
+  local launch = launcher.prepare(entry, tables.merge(input, more))
   launch.defaults =
     tables.merge(launch.defaults, entry.config.transport == "mpi" and { OMP_NUM_THREADS = "1" } or nil)
   return launch

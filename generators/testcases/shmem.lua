@@ -104,7 +104,7 @@ local function log_name(test, entry)
     config.workgroups,
     config.threads,
     config.max_bytes and ("_%dB"):format(config.max_bytes) or "",
-    next(others) and "_" .. names.unique(names.entry("", others):sub(2)) or ""
+    next(others) and "_" .. names.unique(names.params(others)) or ""
   )
 end
 

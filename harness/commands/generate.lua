@@ -84,11 +84,9 @@ return {
       end)
     end
 
-    local stored, header =
-      store.files(entries, output, options.strict or not guest and build.settings().strict == "ON")
+    local strict = options.strict or not guest and build.settings().strict == "ON"
     local files = tables.merge(
-      stored,
-      guest and { ["plan.json"] = host.encode(tables.merge(header, { guest = true })) } or {},
+      store.files(entries, output, strict, guest or nil),
       emit.tree(entries, { executable = guest and build.executable or home .. "/bin/shakedown", plan = folder })
     )
     if synchronize(folder, files) then -- `ctest --rerun-failed` goes by numbers, which may have moved

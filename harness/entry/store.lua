@@ -50,11 +50,17 @@ end
 ---@param entries StoredEntry[]
 ---@param output string
 ---@param strict boolean
+---@param guest? true
 ---@return table<string, string> files by their path in the plan's folder
 ---@return Header
-function store.files(entries, output, strict)
-  local header =
-    { output = output, strict = strict, platforms = host.object({}), buckets = #entries // BUCKET_SIZE + 1 }
+function store.files(entries, output, strict, guest)
+  local header = {
+    output = output,
+    strict = strict,
+    platforms = host.object({}),
+    buckets = #entries // BUCKET_SIZE + 1,
+    guest = guest,
+  }
   local tables, buckets = require("generators.tables"), {}
   for _, entry in ipairs(entries) do
     local file = bucket_file(entry.entry, header.buckets)

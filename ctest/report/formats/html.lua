@@ -142,10 +142,7 @@ local function summaries(list)
   local parts = {}
   for _, result in ipairs(list) do
     if result.summary then
-      local rows, blockers = {}, {}
-      for index, row in ipairs(figures.rows(result)) do
-        rows[index] = row[1] .. ": " .. row[2]
-      end
+      local rows, blockers = figures.lines(result), {}
       for index, blocker in ipairs(figures.blockers(result)) do
         local samples = table.concat(blocker.samples, "\n")
         blockers[index] = markup(

@@ -11,10 +11,7 @@ local gravest_first = { "failed", "not_run", "xfail", "waived", "passed" }
 ---@param result Result
 ---@return string[] row as page.js reads it
 local function row_of(result)
-  local headline, lines = figures.headline(result), {}
-  for index, row in ipairs(figures.rows(result)) do
-    lines[index] = row[1] .. ": " .. row[2]
-  end
+  local headline = figures.headline(result)
   return {
     result.entry,
     result.status,
@@ -23,7 +20,7 @@ local function row_of(result)
     ("%.2f"):format(result.duration),
     result.status ~= "passed" and outline.reason(result) or headline and figures.text(headline) or "",
     result.status ~= "passed" and outline.account(result) or "",
-    table.concat(lines, "\n"),
+    table.concat(figures.lines(result), "\n"),
   }
 end
 

@@ -31,8 +31,7 @@ local function axis_of(list, key)
     local place, text = (index - 1) // width + 1, sweeps.text(value)
     local first = sweeps.text(values[(place - 1) * width + 1])
     axis.place[value], axis.labels[place] = place, first == text and text or first .. "–" .. text
-    axis.terms[place] = width == 1
-      and (key == sweeps.FOLDER and "folder=" .. text or names.entry("", { [key] = text }):sub(2))
+    axis.terms[place] = width == 1 and (key == sweeps.FOLDER and "folder=" .. text or names.params({ [key] = text }))
   end
   return axis
 end
